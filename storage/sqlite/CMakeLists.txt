@@ -1,0 +1,1 @@
+forager_library(sqlite PRIVATE PkgConfig::sqlite3)

@@ -1,0 +1,218 @@
+#include "storage/sqlite/database.hpp"
+
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+
+namespace forager::sqlite {
+namespace {
+
+std::string cause(sqlite3* connection) {
+  const int code = sqlite3_errcode(connection);
+  const bool from_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+  const int system_code = from_system ? sqlite3_system_errno(connection) : 0;
+  if (code == SQLITE_FULL || system_code == ENOSPC || system_code == EDQUOT) {
+    return "the disk is full; make room and run the same command again";
+  }
+  if (system_code != 0) return std::generic_category().message(system_code);
+  return sqlite3_errmsg(connection);
+}
+
+[[noreturn]] void fail(sqlite3* connection) {
+  const char* file = sqlite3_db_filename(connection, "main");
+  throw Error(fmt::format("{}: {}", file && *file ? file : "temporary database", cause(connection)));
+}
+
+void check(sqlite3_stmt* statement, int result) {
+  if (result != SQLITE_OK) fail(sqlite3_db_handle(statement));
+}
+
+int open_flags(Access access) {
+  return access == Access::read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+}
+
+}  // namespace
+
+Rows::~Rows() {
+  sqlite3_reset(statement_);
+}
+
+bool Rows::next() {
+  const int result = sqlite3_step(statement_);
+  if (result != SQLITE_ROW && result != SQLITE_DONE) fail(sqlite3_db_handle(statement_));
+  return result == SQLITE_ROW;
+}
+
+bool Rows::is_null(int index) const {
+  return sqlite3_column_type(statement_, index) == SQLITE_NULL;
+}
+
+std::int64_t Rows::integer(int index) const {
+  return sqlite3_column_int64(statement_, index);
+}
+
+double Rows::real(int index) const {
+  return sqlite3_column_double(statement_, index);
+}
+
+std::string_view Rows::text(int index) const {
+  // Read as a blob, text is not copied to gain a terminator.
+  const Blob bytes = blob(index);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+Blob Rows::blob(int index) const {
+  const auto* data = static_cast<const std::byte*>(sqlite3_column_blob(statement_, index));
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, index))};
+}
+
+void Statement::Finalize::operator()(sqlite3_stmt* statement) const {
+  sqlite3_finalize(statement);
+}
+
+void Statement::bind_null(int index) {
+  check(handle_.get(), sqlite3_bind_null(handle_.get(), index));
+}
+
+void Statement::bind_integer(int index, std::int64_t value) {
+  check(handle_.get(), sqlite3_bind_int64(handle_.get(), index, value));
+}
+
+void Statement::bind_real(int index, double value) {
+  check(handle_.get(), sqlite3_bind_double(handle_.get(), index, value));
+}
+
+// SQLite takes a null pointer for NULL, and an empty view may hold one.
+void Statement::bind_text(int index, std::string_view value) {
+  const char* data = value.empty() ? "" : value.data();
+  check(handle_.get(),
+        sqlite3_bind_text64(handle_.get(), index, data, value.size(), SQLITE_STATIC, SQLITE_UTF8));
+}
+
+void Statement::bind_blob(int index, Blob value) {
+  const void* data = value.empty() ? static_cast<const void*>("") : value.data();
+  check(handle_.get(), sqlite3_bind_blob64(handle_.get(), index, data, value.size(), SQLITE_STATIC));
+}
+
+void Database::Close::operator()(sqlite3* connection) const {
+  sqlite3_close_v2(connection);
+}
+
+Database::Database(const std::filesystem::path& path, int flags) {
+  // SQLite's memory statistics would put every allocation of every connection under one mutex.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  sqlite3* connection = nullptr;
+  const int result = sqlite3_open_v2(path.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(connection);
+  if (result != SQLITE_OK) throw Error(fmt::format("cannot open {}: {}", path.string(), cause(connection)));
+  sqlite3_busy_timeout(connection, 10'000);
+}
+
+// The path is made absolute so that SQLite never reads it as a "file:" URI.
+Database::Database(const std::filesystem::path& path, const Format& format, Access access)
+    : Database(std::filesystem::absolute(path), open_flags(access)) {
+  // Closing would fold a leftover log into a file that may yet be refused.
+  const int has_log = std::filesystem::exists(path.string() + "-wal");
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, nullptr);
+  const std::size_t version = checked_version(path, format);
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  if (access == Access::read_only) {
+    if (version == 0) throw Error(fmt::format("{} holds nothing yet", path.string()));
+    return;
+  }
+  // A new file has nothing to protect, so it changes journal mode without the syncs.
+  if (version == 0) execute("PRAGMA synchronous = OFF");
+  execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+      "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");
+  if (version == format.steps.size()) return;
+  Transaction upgrade(*this);
+  for (const std::string_view step : std::span(format.steps).subspan(version)) execute(step);
+  execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id,
+                      format.steps.size()));
+  upgrade.commit();
+}
+
+std::size_t Database::checked_version(const std::filesystem::path& path, const Format& format) {
+  Statement header = prepare(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+      " FROM pragma_application_id, pragma_user_version");
+  Rows rows = header.query();
+  rows.next();
+  const auto [id, version, objects] = rows.as<std::int32_t, std::size_t, int>();
+  if (id != format.application_id && (id != 0 || version != 0 || objects != 0)) {
+    throw Error(fmt::format("{} was not written by Forager, or not under this name", path.string()));
+  }
+  if (version > format.steps.size()) {
+    throw Error(fmt::format("{} was written by a newer Forager (format {}; this one reads up to {})",
+                            path.string(), version, format.steps.size()));
+  }
+  return version;
+}
+
+Database Database::temporary() {
+  Database database({}, open_flags(Access::read_write));
+  database.execute("PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF");
+  return database;
+}
+
+void Database::execute(std::string_view sql) {
+  if (sqlite3_exec(handle_.get(), std::string(sql).c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+    fail(handle_.get());
+  }
+}
+
+Statement Database::prepare(std::string_view sql) {
+  sqlite3_stmt* handle = nullptr;
+  if (sqlite3_prepare_v3(handle_.get(), sql.data(), static_cast<int>(sql.size()), SQLITE_PREPARE_PERSISTENT,
+                         &handle, nullptr) != SQLITE_OK) {
+    fail(handle_.get());
+  }
+  Statement statement;
+  statement.handle_.reset(handle);
+  return statement;
+}
+
+std::int64_t Database::last_id() const {
+  return sqlite3_last_insert_rowid(handle_.get());
+}
+
+std::int64_t Database::changes() const {
+  return sqlite3_changes64(handle_.get());
+}
+
+bool Database::in_transaction() const {
+  return sqlite3_get_autocommit(handle_.get()) == 0;
+}
+
+bool Database::has_table(std::string_view name) {
+  return prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?")
+      .value<int>(name)
+      .has_value();
+}
+
+Transaction::Transaction(Database& database) : database_(&database) {
+  database.execute("BEGIN");
+}
+
+Transaction::~Transaction() {
+  // Some failures, a full disk among them, have rolled back already.
+  if (!database_ || !database_->in_transaction()) return;
+  try {
+    database_->execute("ROLLBACK");
+  } catch (const Error& error) {
+    log::write(log::Level::debug, error.what());  // The next open rolls back instead.
+  }
+}
+
+void Transaction::commit() {
+  database_->execute("COMMIT");
+  database_ = nullptr;
+}
+
+}  // namespace forager::sqlite

@@ -1,0 +1,192 @@
+// One SQLite connection, its prepared statements and its transactions.
+//
+// A connection and everything made from it belong to one thread at a time, and the connection outlives
+// its statements. A commit is on disk when it returns, so it survives power loss. Readers on other
+// connections see the last commit and never hold up the writer. Every failure throws Error, naming the
+// file and the cause.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace forager::sqlite {
+
+using Blob = std::span<const std::byte>;
+
+// What kind of file a database is, and how its schema came to be.
+struct Format {
+  std::int32_t application_id = 0;
+  // steps[n] is the SQL that takes version n to version n + 1; a new file is version 0.
+  std::vector<std::string_view> steps;
+};
+
+enum class Access : std::uint8_t { read_only, read_write };
+
+// The result of a query. Destroying it resets the statement, which ends its read of the database.
+class [[nodiscard]] Rows {
+ public:
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+  ~Rows();
+
+  // Moves to the next row (at first, to the first). Views of the previous row die.
+  bool next();
+
+  // Column `index`, from 0, as an integer, enum, double, std::string, std::string_view, Blob, or an
+  // optional of one. Without the optional, NULL reads as zero or empty.
+  template <typename T>
+  T get(int index) const {
+    if constexpr (requires(T value) { value.has_value(); }) {
+      return is_null(index) ? T() : T(get<typename T::value_type>(index));
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      return static_cast<T>(integer(index));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return real(index);
+    } else if constexpr (std::is_same_v<T, Blob>) {
+      return blob(index);
+    } else {
+      return T(text(index));
+    }
+  }
+
+  // The leading columns: `auto [id, url] = rows.as<std::int64_t, std::string_view>();`
+  template <typename... Ts>
+  std::tuple<Ts...> as() const {
+    int index = 0;
+    return std::tuple<Ts...>{get<Ts>(index++)...};
+  }
+
+ private:
+  friend class Statement;
+  explicit Rows(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool is_null(int index) const;
+  std::int64_t integer(int index) const;
+  double real(int index) const;
+  std::string_view text(int index) const;
+  Blob blob(int index) const;
+
+  sqlite3_stmt* statement_;
+};
+
+// A prepared statement. Arguments fill its parameters in order: integers, enums, doubles, text, Blobs,
+// optionals of them and std::nullopt. Text and blobs are not copied.
+class Statement {
+ public:
+  Statement() = default;
+
+  // Runs the statement to its end.
+  template <typename... Args>
+  void run(const Args&... args) {
+    for (Rows rows = query(args...); rows.next();) {
+    }
+  }
+
+  // Text and blob arguments must outlive the result.
+  template <typename... Args>
+  Rows query(Args&&... args) {
+    static_assert((!std::is_same_v<Args, std::string> && ...), "a temporary string would dangle");
+    [[maybe_unused]] int index = 0;
+    (bind(++index, args), ...);
+    return Rows(handle_.get());
+  }
+
+  // The first column of the first row, if there is a row. T must own its data.
+  template <typename T, typename... Args>
+  std::optional<T> value(const Args&... args) {
+    static_assert(!std::is_same_v<T, std::string_view> && !std::is_same_v<T, Blob>);
+    Rows rows = query(args...);
+    if (!rows.next()) return std::nullopt;
+    return rows.get<T>(0);
+  }
+
+ private:
+  friend class Database;
+  struct Finalize {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  template <typename T>
+  void bind(int index, const T& value) {
+    if constexpr (std::is_same_v<T, std::nullopt_t>) {
+      bind_null(index);
+    } else if constexpr (requires { value.has_value(); }) {
+      value ? bind(index, *value) : bind_null(index);
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      bind_integer(index, static_cast<std::int64_t>(value));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      bind_real(index, value);
+    } else if constexpr (std::is_convertible_v<T, Blob>) {
+      bind_blob(index, value);
+    } else {
+      bind_text(index, value);
+    }
+  }
+  void bind_null(int index);
+  void bind_integer(int index, std::int64_t value);
+  void bind_real(int index, double value);
+  void bind_text(int index, std::string_view value);
+  void bind_blob(int index, Blob value);
+
+  std::unique_ptr<sqlite3_stmt, Finalize> handle_;
+};
+
+class Database {
+ public:
+  // With read_write, creates the file or brings it up to the format's last version. A file of another
+  // kind or of a newer version is refused untouched.
+  Database(const std::filesystem::path& path, const Format& format, Access access = Access::read_write);
+
+  // A private database that spills to a nameless file in $TMPDIR and is gone once closed. It has no
+  // journal, so its transactions cannot be rolled back.
+  static Database temporary();
+
+  // Runs statements that have no parameters.
+  void execute(std::string_view sql);
+  Statement prepare(std::string_view sql);
+
+  std::int64_t last_id() const;
+  // Rows that the last INSERT, UPDATE or DELETE changed.
+  std::int64_t changes() const;
+  bool in_transaction() const;
+  bool has_table(std::string_view name);
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  Database(const std::filesystem::path& path, int flags);
+  std::size_t checked_version(const std::filesystem::path& path, const Format& format);
+
+  std::unique_ptr<sqlite3, Close> handle_;
+};
+
+// Rolls back unless committed. On a read-only connection it holds one snapshot across several queries.
+class [[nodiscard]] Transaction {
+ public:
+  explicit Transaction(Database& database);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  Database* database_;
+};
+
+}  // namespace forager::sqlite

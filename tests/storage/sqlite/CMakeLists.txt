@@ -1,0 +1,1 @@
+forager_tests(sqlite forager_sqlite)
