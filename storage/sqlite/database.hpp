@@ -65,8 +65,9 @@ class [[nodiscard]] Rows {
   // The leading columns: `auto [id, url] = rows.as<std::int64_t, std::string_view>();`
   template <typename... Ts>
   std::tuple<Ts...> as() const {
-    int index = 0;
-    return std::tuple<Ts...>{get<Ts>(index++)...};
+    return [this]<int... Index>(std::integer_sequence<int, Index...>) {
+      return std::tuple<Ts...>(get<Ts>(Index)...);
+    }(std::make_integer_sequence<int, sizeof...(Ts)>());
   }
 
  private:

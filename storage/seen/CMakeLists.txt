@@ -1,0 +1,1 @@
+forager_library(seen PUBLIC forager_sqlite PRIVATE PkgConfig::libxxhash)
