@@ -1,0 +1,1 @@
+forager_library(coding PRIVATE PkgConfig::libbrotlidec PkgConfig::libdeflate PkgConfig::libzstd PkgConfig::zlib)
