@@ -1,0 +1,1 @@
+forager_library(warc PRIVATE PkgConfig::libcrypto PkgConfig::libdeflate PkgConfig::libisal)

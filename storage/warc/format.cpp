@@ -1,0 +1,51 @@
+#include "storage/warc/format.hpp"
+
+#include <span>
+
+#include <fmt/core.h>
+
+#include "base/ascii.hpp"
+
+namespace forager::warc {
+namespace {
+
+void append_hex(std::string& out, std::span<const std::uint8_t> bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::size_t at = out.size();
+  out.resize(at + 2 * bytes.size());
+  for (const std::uint8_t byte : bytes) {
+    out[at++] = digits[byte >> 4U];
+    out[at++] = digits[byte & 15U];
+  }
+}
+
+}  // namespace
+
+std::string file_name(std::uint64_t crawl_id, std::uint32_t file) {
+  return fmt::format("forager-{:016x}-{:05}.warc.gz", crawl_id, file);
+}
+
+void append_record_id(std::string& out, const RecordId& id) {
+  out += "<urn:uuid:";
+  std::span<const std::uint8_t> rest(id);
+  for (const std::size_t group : {4U, 2U, 2U, 2U, 6U}) {
+    append_hex(out, rest.first(group));
+    rest = rest.subspan(group);
+    out += rest.empty() ? '>' : '-';
+  }
+}
+
+void append_digest(std::string& out, const Digest& digest) {
+  out += "sha256:";
+  append_hex(out, digest);
+}
+
+std::string_view field(std::string_view head, std::string_view name) {
+  while (!head.empty()) {
+    std::string_view line = ascii::take_until(head, '\n');
+    if (ascii::iequals(ascii::take_until(line, ':'), name)) return ascii::trim(line);
+  }
+  return {};
+}
+
+}  // namespace forager::warc

@@ -1,0 +1,147 @@
+#include "storage/warc/writer.hpp"
+
+#include <cerrno>
+#include <optional>
+#include <system_error>
+#include <vector>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/ascii.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/printable.hpp"
+#include "base/version.hpp"
+#include "storage/warc/encoder.hpp"
+
+namespace forager::warc {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Small enough to stay in the processor's cache between append and write.
+constexpr std::size_t flush_bytes = 256 * 1024;
+
+[[noreturn]] void fail(std::string_view action, const fs::path& path, int error = errno) {
+  const bool full = error == ENOSPC || error == EDQUOT;
+  throw Error(fmt::format("cannot {} {}: {}{}", action, path.string(), std::generic_category().message(error),
+                          full ? ". The disk is full: make room, then run the same command to resume" : ""));
+}
+
+void sync_folder(const fs::path& folder) {
+  const Descriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!handle || ::fsync(handle.get()) != 0) fail("sync", folder);
+}
+
+// The number of the file called `name`, if it is one of this crawl's.
+std::optional<std::uint32_t> file_number(std::uint64_t crawl_id, std::string_view name) {
+  std::string_view tail = name.substr(name.rfind('-') + 1);
+  const auto number = ascii::to_number<std::uint32_t>(ascii::take_until(tail, '.'));
+  return number && name == file_name(crawl_id, *number) ? number : std::nullopt;
+}
+
+}  // namespace
+
+Writer::Writer(fs::path folder, std::uint64_t crawl_id, Position committed, WriterOptions options)
+    : folder_(std::move(folder)),
+      crawl_id_(crawl_id),
+      options_(std::move(options)),
+      end_(committed),
+      synced_(committed) {
+  remove_uncommitted_files();
+  if (end_.file != 0) reopen_last_file();
+}
+
+void Writer::remove_uncommitted_files() {
+  std::error_code error;
+  std::vector<fs::path> uncommitted;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
+    const auto number = file_number(crawl_id_, entry.path().filename().string());
+    if (number && *number > end_.file) uncommitted.push_back(entry.path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) fail("list", folder_, error.value());
+  for (const fs::path& file : uncommitted) {
+    if (::unlink(file.c_str()) != 0) fail("remove the unfinished", file);
+  }
+  if (!uncommitted.empty()) sync_folder(folder_);
+}
+
+// Leaves file_ closed, so that the next record starts a new file, if this one cannot be continued.
+void Writer::reopen_last_file() {
+  Descriptor file(::open(path().c_str(), O_WRONLY | O_CLOEXEC));
+  // Moving finished files to other storage is ordinary practice.
+  if (!file && errno == ENOENT) return;
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) fail("open", path());
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  if (size < end_.size) {
+    log::warning("{} has lost its last {} bytes; the archive continues in a new file", path().string(),
+                 end_.size - size);
+    return;
+  }
+  if (size > end_.size &&
+      (::ftruncate(file.get(), static_cast<off_t>(end_.size)) != 0 || ::fdatasync(file.get()) != 0)) {
+    fail("cut back", path());
+  }
+  file_ = std::move(file);
+}
+
+Location Writer::append(std::string_view record, std::string_view request) {
+  if (!file_ || end_.size + request.size() + record.size() > options_.max_file_bytes) start_file();
+  buffer_.append(request).append(record);
+  end_.size += request.size() + record.size();
+  if (buffer_.size() >= flush_bytes) flush();
+  return {end_.file, end_.size - record.size(), record.size()};
+}
+
+Position Writer::sync() {
+  if (end_ == synced_) return end_;
+  flush();
+  if (::fdatasync(file_.get()) != 0) fail("sync", path());
+  if (end_.file != synced_.file) sync_folder(folder_);
+  return synced_ = end_;
+}
+
+void Writer::start_file() {
+  sync();
+  if (::mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) fail("create", folder_);
+  sync_folder(folder_ / "..");
+  end_ = {end_.file + 1, 0};
+  file_ = Descriptor(::open(path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file_) fail("create", path());
+
+  std::string fields = fmt::format(
+      "software: Forager/{}\r\nformat: WARC File Format 1.1\r\n"
+      "conformsTo: https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/\r\n"
+      "isPartOf: forager-{:016x}\r\n",
+      version(), crawl_id_);
+  if (!options_.user_agent.empty()) {
+    fields += fmt::format("http-header-user-agent: {}\r\n", printable(options_.user_agent));
+  }
+  buffer_ = Encoder().warcinfo(file_name(crawl_id_, end_.file), wall_now(), fields);
+  end_.size = buffer_.size();
+}
+
+void Writer::flush() {
+  const auto start = static_cast<off_t>(end_.size - buffer_.size());
+  for (std::size_t done = 0; done < buffer_.size();) {
+    const ssize_t count =
+        ::pwrite(file_.get(), &buffer_[done], buffer_.size() - done, start + static_cast<off_t>(done));
+    if (count >= 0) {
+      done += static_cast<std::size_t>(count);
+    } else if (const int error = errno; error != EINTR) {
+      // Leave no torn record for a reader to find. If this fails too, the next Writer repairs the file.
+      std::ignore = start == 0 ? ::unlink(path().c_str()) : ::ftruncate(file_.get(), start);
+      fail("write", path(), error);
+    }
+  }
+  buffer_.clear();
+}
+
+fs::path Writer::path() const {
+  return folder_ / file_name(crawl_id_, end_.file);
+}
+
+}  // namespace forager::warc

@@ -1,0 +1,53 @@
+// Appends records to a crawl's numbered WARC files, each of which opens with a warcinfo record.
+//
+// The store is the truth about where the archive ends. Call sync(), then commit the position it returns
+// along with the rows that point into the archive. After any crash, a Writer made with the last committed
+// position cuts away what lies beyond it, so only whole files remain. It touches only files that bear its
+// crawl's id, and creates nothing until there is a record.
+//
+// For one thread. Failures, a full disk among them, throw Error; the Writer is then of no further use.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+#include "storage/warc/format.hpp"
+
+namespace forager::warc {
+
+struct WriterOptions {
+  std::uint64_t max_file_bytes = 1'000'000'000;  // Passed only by a file that holds a single capture.
+  std::string user_agent;                        // Noted in warcinfo, if given.
+};
+
+class Writer {
+ public:
+  Writer(std::filesystem::path folder, std::uint64_t crawl_id, Position committed,
+         WriterOptions options = {});
+
+  // Adds `record`, preceded in the same file by its `request`, and says where `record` lies.
+  Location append(std::string_view record, std::string_view request = {});
+
+  // Makes all that was appended safe from power loss. What is not synced may be lost on destruction.
+  Position sync();
+
+ private:
+  void remove_uncommitted_files();
+  void reopen_last_file();
+  void start_file();
+  void flush();
+  std::filesystem::path path() const;
+
+  std::filesystem::path folder_;
+  std::uint64_t crawl_id_;
+  WriterOptions options_;
+  Descriptor file_;
+  std::string buffer_;  // Whole records that belong just before end_.
+  Position end_;
+  Position synced_;
+};
+
+}  // namespace forager::warc

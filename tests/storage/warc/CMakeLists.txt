@@ -1,0 +1,1 @@
+forager_tests(warc forager_warc PkgConfig::zlib)
