@@ -1,0 +1,1 @@
+forager_library(text PRIVATE PkgConfig::libxxhash)

@@ -1,0 +1,1 @@
+forager_tests(text forager_text)
