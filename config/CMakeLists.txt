@@ -1,0 +1,1 @@
+forager_library(config PRIVATE PkgConfig::yaml-cpp PkgConfig::re2)
