@@ -201,6 +201,7 @@ std::string value_name(const Field& field) {
   if (!field.about.choices.empty()) return field.type;
   if (field.about.check == check_regex) return "REGEX";
   if (field.key == "data_dir") return "DIR";
+  if (field.name == "listen" || field.name == "resp") return "ADDRESS";
   if (field.type.starts_with("duration")) return "DURATION";
   if (field.type.starts_with("size")) return "SIZE";
   if (field.type.starts_with("count") || field.type.starts_with("number")) return "N";

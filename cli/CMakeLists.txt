@@ -1,0 +1,28 @@
+# Each NAME_command.cpp defines `Command NAME_command()`. The list of them is generated and every library of
+# the lower layers is linked, so a new command is one new file.
+function(libraries_below folder result)
+  get_directory_property(found DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target ${found})
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "_LIBRARY$")
+      list(REMOVE_ITEM found ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child ${children})
+    libraries_below(${child} more)
+    list(APPEND found ${more})
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+libraries_below(${PROJECT_SOURCE_DIR} libraries)
+
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cpp)
+list(TRANSFORM commands REPLACE "\\.cpp$" "()")
+list(JOIN commands ";\nCommand " declarations)
+list(JOIN commands ", " calls)
+configure_file(all_commands.cpp.in all_commands.cpp @ONLY)
+
+forager_library(cli PUBLIC ${libraries} PRIVATE CLI11::CLI11)
+add_executable(forager main.cpp ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+target_link_libraries(forager PRIVATE forager_cli)

@@ -1,0 +1,216 @@
+// The one file that includes CLI11, which is slow to compile.
+#include "cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include "base/ascii.hpp"
+#include "base/error.hpp"
+#include "base/version.hpp"
+#include "config/nearest.hpp"
+#include "config/print.hpp"
+
+namespace forager::cli {
+namespace {
+
+constexpr std::size_t page_width = 100;
+constexpr std::size_t help_column = 34;
+constexpr const char* common_group = "Options for every command";
+
+std::string wrapped_help(std::string_view text) {
+  std::string lines = config::wrap(text, "", page_width - help_column);
+  if (!lines.empty()) lines.pop_back();
+  return lines;
+}
+
+std::string last_name(const std::string& names) {
+  return names.substr(names.rfind(',') + 1);
+}
+
+std::string footer(const Command& command) {
+  std::string text;
+  for (std::string_view rest = command.details; !rest.empty();) {
+    const std::string_view paragraph = ascii::take_until(rest, '\n');
+    if (!paragraph.empty()) text += config::wrap(paragraph, "", page_width) + "\n";
+  }
+  if (!command.examples.empty()) text += "Examples:\n";
+  for (const std::string& example : command.examples) text += fmt::format("  {}\n", example);
+  return std::string(ascii::trim(text));
+}
+
+bool covers(const std::string& section, const std::string& key) {
+  return key == section || key.starts_with(section + ".");
+}
+
+// Shows an option's value by name, without CLI11's notes on its type.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    column_width(help_column);
+    label("SUBCOMMAND", "COMMAND");
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_option_text().empty() ? "" : " " + option->get_option_text();
+  }
+};
+
+class Parser {
+ public:
+  explicit Parser(const std::vector<Command>& commands)
+      : root_{.name = "forager",
+              .summary = "Forager: a web crawler and URL-dedup service. Bloom-filter memory, exact answers.",
+              .details = "Run 'forager COMMAND --help' for a command's options.",
+              .examples = {"forager demo", "forager crawl https://example.com/",
+                           "forager serve --resp 6379"}},
+        commands_(&commands),
+        app_(root_.summary, root_.name) {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.set_version_flag("--version", fmt::format("forager {}", version()), "Print the version and exit");
+    describe(app_, root_, commands);
+  }
+
+  std::optional<Invocation> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(fmt::format("{}; see '{} --help'", explain(error), chosen().path));
+    }
+    const Chosen found = chosen();
+    if (found.command->run == nullptr) {
+      fmt::print(stderr, "{}", app_.help());
+      throw UsageError(fmt::format("'{}' needs a command", found.path));
+    }
+    Invocation invocation{found.command};
+    for (const Option& option : found.command->options) {
+      const std::string name = last_name(option.names);
+      invocation.arguments.add(name, found.app->get_option(name)->results());
+    }
+    for (const CLI::App* app = &app_; app != nullptr; app = child_of(*app)) collect(*app, invocation);
+    return invocation;
+  }
+
+ private:
+  struct Chosen {
+    const CLI::App* app;
+    const Command* command;
+    const std::vector<Command>* subcommands;
+    std::string path;
+  };
+
+  static const CLI::App* child_of(const CLI::App& app) {
+    const std::vector<CLI::App*> children = app.get_subcommands();
+    return children.empty() ? nullptr : children.front();
+  }
+
+  Chosen chosen() const {
+    Chosen found{&app_, &root_, commands_, root_.name};
+    while (const CLI::App* child = child_of(*found.app)) {
+      const Command& command = *std::ranges::find(*found.subcommands, child->get_name(), &Command::name);
+      found = {child, &command, &command.subcommands, found.path + " " + command.name};
+    }
+    return found;
+  }
+
+  std::string explain(const CLI::ParseError& error) const {
+    const Chosen found = chosen();
+    const std::vector<std::string> extras = app_.remaining(true);
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr || extras.empty()) return error.what();
+    const std::string& word = extras.front();
+    const bool is_option = word.starts_with('-');
+    std::vector<std::string> known;
+    if (is_option) {
+      for (const CLI::Option* option : found.app->get_options()) known.push_back(option->get_name());
+    } else {
+      for (const Command& command : *found.subcommands) known.push_back(command.name);
+    }
+    if (known.empty()) return fmt::format("unexpected argument '{}'", word);
+    const auto distance = [&](const std::string& name) { return config::edit_distance(word, name); };
+    const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+    return fmt::format("unknown {} '{}'{}", is_option ? "option" : "command", word,
+                       distance(nearest) <= 2 ? fmt::format(" (did you mean '{}'?)", nearest) : "");
+  }
+
+  static CLI::Option* add_option(CLI::App& app, const Option& option) {
+    const bool named = option.names.starts_with('-');
+    if (named && option.value.empty())
+      return app.add_flag(option.names)->description(wrapped_help(option.help));
+    CLI::Option* added = app.add_option(option.names)->description(wrapped_help(option.help));
+    added->option_text(option.value)->required(option.required);
+    // A repeated option keeps all its values, and Arguments picks the last where one is wanted.
+    if (named || option.many) added->take_all();
+    if (!named && option.many) added->expected(1, -1)->allow_extra_args();
+    if (option.value.find('|') != std::string::npos) {
+      added->check([choices = option.value](const std::string& text) {
+        for (std::string_view rest = choices; !rest.empty();) {
+          if (ascii::take_until(rest, '|') == text) return std::string();
+        }
+        return fmt::format("'{}' is not one of {}", text, choices);
+      });
+    }
+    return added;
+  }
+
+  void add_flags(CLI::App& app, const std::string& section, const std::string& group) {
+    for (const config::Flag& flag : flags_) {
+      if (!covers(section, flag.key)) continue;
+      flag_of_[add_option(app, {flag.names, flag.help, flag.value_name})->group(group)] = &flag;
+    }
+  }
+
+  void describe(CLI::App& app, const Command& command, const std::vector<Command>& subcommands) {
+    app.footer(footer(command));
+    app.require_subcommand(0, 1);
+    for (const Option& option : command.options) add_option(app, option);
+    for (const std::string& section : command.settings) add_flags(app, section, "Settings");
+    add_flags(app, "data_dir", common_group);
+    add_option(app, {"-c,--config", "A YAML file of settings.", "FILE"})->group(common_group);
+    add_option(app, {"--set", "Any setting; 'forager config' lists them.", "KEY=VALUE"})->group(common_group);
+    add_flags(app, "log", common_group);
+    for (const Command& child : subcommands) {
+      describe(*app.add_subcommand(child.name, child.summary)->group("Commands"), child, child.subcommands);
+    }
+  }
+
+  void collect(const CLI::App& app, Invocation& invocation) const {
+    std::map<const CLI::Option*, std::size_t> taken;
+    for (const CLI::Option* option : app.parse_order()) {
+      const std::string& value = option->results().at(taken[option]++);
+      if (const auto entry = flag_of_.find(option); entry != flag_of_.end()) {
+        const config::Flag& flag = *entry->second;
+        if (flag.value_name.empty() && value != "true") {
+          throw UsageError(fmt::format("{} takes no value; use --set {}=VALUE", flag.names, flag.key));
+        }
+        invocation.overrides.push_back(
+            {flag.key, flag.value_name.empty() ? flag.implied : value, option->get_name(), true});
+      } else if (option->check_lname("config")) {
+        if (invocation.settings_file) throw UsageError("-c takes one file; use --set for further values");
+        invocation.settings_file = value;
+      } else if (option->check_lname("set")) {
+        const std::size_t equals = value.find('=');
+        if (equals == std::string::npos) throw UsageError("--set takes KEY=VALUE, as in politeness.delay=2s");
+        invocation.overrides.push_back(
+            {std::string(ascii::trim(value.substr(0, equals))), value.substr(equals + 1), "--set"});
+      }
+    }
+  }
+
+  Command root_;
+  const std::vector<Command>* commands_;
+  CLI::App app_;
+  std::vector<config::Flag> flags_ = config::flags();
+  std::map<const CLI::Option*, const config::Flag*> flag_of_;
+};
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(const std::vector<Command>& commands, int argc, char** argv) {
+  return Parser(commands).parse(argc, argv);
+}
+
+}  // namespace forager::cli
