@@ -1,0 +1,1 @@
+forager_tests(net forager_net)

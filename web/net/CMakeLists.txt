@@ -1,0 +1,1 @@
+forager_library(net PRIVATE PkgConfig::libcrypto)
