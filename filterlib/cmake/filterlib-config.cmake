@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+pkg_check_modules(filterlib_deps REQUIRED QUIET IMPORTED_TARGET libsodium libxxhash libzstd)
+include(${CMAKE_CURRENT_LIST_DIR}/filterlib-targets.cmake)

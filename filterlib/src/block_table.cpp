@@ -1,0 +1,68 @@
+#include <bit>
+
+#include <filterlib/detail/block_table.hpp>
+
+#include "block_kernels.hpp"
+#include "format.hpp"
+#include "sizing.hpp"
+
+namespace filterlib::detail {
+
+BlockShape BlockShape::fit(std::uint64_t items, double error_rate) {
+  BlockShape best{unlimited, 1};
+  for (unsigned lanes = 1; lanes <= 16; lanes *= 2) {
+    const std::uint64_t blocks = least_size(
+        [&](std::uint64_t size) { return BlockShape{size, lanes}.error_rate(items) <= error_rate; });
+    const BlockShape shape{blocks, lanes};
+    if (blocks < best.blocks || (blocks == best.blocks && shape.error_rate(items) < best.error_rate(items)))
+      best = shape;
+  }
+  return best;
+}
+
+double BlockShape::error_rate(std::uint64_t items) const {
+  return blocked_error_rate(static_cast<double>(items) / static_cast<double>(blocks), lanes, 512 / lanes);
+}
+
+double BlockShape::fill(std::uint64_t items) const {
+  return expected_fill(items, lanes, blocks * 512);
+}
+
+BlockTable::BlockTable(BlockShape shape)
+    : shape_(shape), bits_(shape.bytes()), kernels_(&supported_kernels().front()) {}
+
+BlockTable::BlockTable(Reader& in)
+    : shape_{in.number(1, Reader::max_size), static_cast<unsigned>(in.number(1, 16))},
+      bits_(in.table(shape_.bytes())),
+      kernels_(&supported_kernels().front()) {
+  Reader::expect(std::has_single_bit(shape_.lanes));
+}
+
+void BlockTable::write(Writer& out) const {
+  out.number(shape_.blocks);
+  out.number(shape_.lanes);
+  out.table(bits_);
+}
+
+bool BlockTable::test(std::uint64_t digest) const {
+  return kernels_->test_one(bits_.as<std::uint32_t>().data(), shape_, digest);
+}
+
+void BlockTable::set(std::uint64_t digest) {
+  kernels_->set_one(bits_.as<std::uint32_t>().data(), shape_, digest);
+}
+
+void BlockTable::test(std::span<const std::uint64_t> digests, std::uint8_t* found) const {
+  kernels_->test(bits_.as<std::uint32_t>().data(), shape_, digests, found);
+}
+
+void BlockTable::set(std::span<const std::uint64_t> digests) {
+  kernels_->set(bits_.as<std::uint32_t>().data(), shape_, digests);
+}
+
+std::size_t BlockTable::test_and_set(std::span<const std::uint64_t> digests, std::uint8_t* found,
+                                     std::uint64_t& room) {
+  return kernels_->test_and_set(bits_.as<std::uint32_t>().data(), shape_, digests, found, room);
+}
+
+}  // namespace filterlib::detail

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+
+#include <sodium.h>
+// Inlined, a batch of short keys is hashed without a call for each.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <filterlib/error.hpp>
+#include <filterlib/hash.hpp>
+
+namespace filterlib {
+namespace {
+
+void start_sodium() {
+  if (sodium_init() < 0) throw Error("libsodium could not start");
+}
+
+const unsigned char* bytes_of(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+template <std::size_t Size>
+std::array<std::uint8_t, Size> blake2b(std::string_view message, std::span<const std::uint8_t> key = {}) {
+  start_sodium();
+  std::array<std::uint8_t, Size> result{};
+  crypto_generichash(result.data(), Size, bytes_of(message), message.size(), key.data(), key.size());
+  return result;
+}
+
+std::uint64_t siphash(std::string_view text, const Secret& secret) {
+  std::array<unsigned char, crypto_shorthash_siphash24_BYTES> result{};
+  crypto_shorthash_siphash24(result.data(), bytes_of(text), text.size(), secret.bytes.data());
+  return std::bit_cast<std::uint64_t>(result);
+}
+
+}  // namespace
+
+Secret Secret::random() {
+  start_sodium();
+  Secret secret;
+  randombytes_buf(secret.bytes.data(), secret.bytes.size());
+  return secret;
+}
+
+Secret Secret::derive(std::string_view material) {
+  return {blake2b<16>(material)};
+}
+
+// The check value comes from another function than the hashes do, so it is not the hash of any key.
+Hasher::Hasher(const Secret& secret)
+    : id_(std::bit_cast<std::array<std::uint64_t, 2>>(blake2b<16>("filterlib check", secret.bytes))[0]),
+      secret_(secret) {}
+
+[[gnu::flatten]] std::uint64_t Hasher::hash(std::string_view bytes) const {
+  return secret_ ? siphash(bytes, *secret_) : XXH3_64bits_withSeed(bytes.data(), bytes.size(), id_);
+}
+
+[[gnu::flatten]] void Hasher::digest(const Keys& keys, std::size_t first,
+                                     std::span<std::uint64_t> digests) const {
+  std::visit(
+      [&]<class T>(std::span<const T> all) {
+        const auto fill = [&](auto hash) {
+          std::ranges::transform(all.subspan(first, digests.size()), digests.begin(),
+                                 [&](const T& key) { return detail::mix(hash(key)); });
+        };
+        if constexpr (std::is_same_v<T, std::uint64_t>) {
+          fill([](std::uint64_t hash) { return hash; });
+        } else if (!secret_ && id_ == 0) {
+          fill([](std::string_view key) { return XXH3_64bits(key.data(), key.size()); });
+        } else {
+          fill([this](std::string_view key) { return hash(key); });
+        }
+      },
+      keys.keys_);
+}
+
+}  // namespace filterlib
