@@ -1,1 +1,1 @@
-forager_tests(base)
+forager_tests(base PkgConfig::zlib)
