@@ -41,6 +41,13 @@ std::string nearest_key(std::string_view key, const Field& section) {
   return (*std::ranges::min_element(candidates, {}, distance))->key;
 }
 
+// The causes of a syntax error that an editor does not show.
+std::string_view invisible_cause(std::string_view text) {
+  if (text.find("\n\t") != std::string_view::npos) return " (a line is indented with a tab; use spaces)";
+  if (text.find("\xC2\xA0") != std::string_view::npos) return " (the file holds a non-breaking space)";
+  return "";
+}
+
 // Applies the values of one source: a file, a flag or a variable.
 class Source {
  public:
@@ -55,10 +62,13 @@ class Source {
     if (stream.fail()) {
       throw UsageError(fmt::format("cannot read {}: {}", name_, std::generic_category().message(errno)));
     }
+    std::string text(std::istreambuf_iterator<char>(stream), {});
+    // YAML counts a lone CR as a line break. yaml-cpp does not, and would take the file for one comment.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     try {
-      for (const YAML::Node& document : YAML::LoadAll(stream)) apply(*root_, document, document.Mark());
+      for (const YAML::Node& document : YAML::LoadAll(text)) apply(*root_, document, document.Mark());
     } catch (const YAML::Exception& error) {
-      fail(error.mark, "not valid YAML: " + error.msg);
+      fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, invisible_cause(text)));
     }
   }
 

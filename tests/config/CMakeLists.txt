@@ -1,0 +1,1 @@
+forager_tests(config forager_config)
