@@ -1,0 +1,1 @@
+forager_tests(json forager_json Boost::json)

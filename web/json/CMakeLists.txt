@@ -1,0 +1,1 @@
+forager_library(json PRIVATE PkgConfig::icu-uc)
