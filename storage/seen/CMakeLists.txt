@@ -1,1 +1,1 @@
-forager_library(seen PUBLIC forager_sqlite PRIVATE PkgConfig::libxxhash)
+forager_library(seen PUBLIC forager_sqlite PRIVATE filterlib PkgConfig::libxxhash)

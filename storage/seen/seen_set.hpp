@@ -22,11 +22,12 @@
 
 #include "storage/seen/fingerprint.hpp"
 #include "storage/seen/seen_stats.hpp"
+#include "storage/seen/verdict.hpp"
 #include "storage/sqlite/database.hpp"
 
 namespace forager {
 
-enum class Verdict : std::uint8_t { seen, is_new, maybe };
+struct DedupSettings;
 
 // The tags that a batch's new keys get, in input order.
 struct Tagging {
@@ -40,7 +41,7 @@ struct Tagging {
 // The sizes are ceilings: a small set takes little. All but tags_are_times may differ from run to run.
 struct SeenOptions {
   // The most that the filter's false-positive rate may be. It costs time, never exactness.
-  double error_rate = 0.02;
+  double error_rate = 0.01;
   // Keys that the filter's first stage takes.
   std::uint64_t capacity = 100'000;
   // 13 bytes a key. Zero turns the cache off.
@@ -49,11 +50,14 @@ struct SeenOptions {
   std::size_t table_bytes = std::size_t{32} << 20U;
   // Counts the keys of each tag, which expire_below() needs.
   bool tags_are_times = false;
+
+  static SeenOptions from(const DedupSettings& settings);
 };
 
 class SeenSet {
  public:
-  // Opens the set, or creates it with a random seed. The filter is rebuilt from the store.
+  // Opens the set, or creates it with a random seed. The filter is rebuilt from the store: at once for a
+  // small set, and otherwise step by step, by maintain() and by the calls that miss it.
   SeenSet(sqlite::Database& database, std::string_view name, const SeenOptions& options = {});
   SeenSet(const SeenSet&) = delete;
   SeenSet& operator=(const SeenSet&) = delete;
@@ -87,8 +91,8 @@ class SeenSet {
   // least every 200,000 or so new keys.
   void flush();
 
-  // Does about 10 ms of merging runs or folding filter stages, and says whether more is due. Costs nothing
-  // when nothing is due, so call it once a transaction. flush() does the work that is left too long.
+  // Does some 10 to 30 ms of rebuilding the filter or merging runs, and says whether more is due. Costs
+  // nothing when nothing is due, so call it once a transaction. flush() does the work that is left too long.
   bool maintain();
 
   // Flushes, then gives back the memory of the cache and the table.

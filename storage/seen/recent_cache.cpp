@@ -1,0 +1,43 @@
+#include "storage/seen/recent_cache.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace forager::seen {
+
+// CLOCK replacement: the hand passes over a key that was met again, once.
+void RecentCache::Bucket::put(std::uint64_t key_high, std::uint32_t key_low) {
+  const auto advance = [this] { hand = hand + 1 == ways ? 0 : hand + 1; };
+  for (; (met_again >> hand & 1U) != 0; advance()) met_again ^= 1U << hand;
+  high[hand] = key_high;
+  low[hand] = key_low;
+  advance();
+}
+
+RecentCache::RecentCache(std::size_t max_bytes) : max_buckets_(max_bytes / sizeof(Bucket)) {
+  clear();
+}
+
+void RecentCache::insert(Bucket& bucket, const Fingerprint& key) {
+  bucket.put(key.high(), key.low());
+  // At two keys a bucket, 1 key in 90 has been pushed out.
+  if (buckets_.size() == max_buckets_ || ++inserted_ < 2 * buckets_.size()) return;
+  const auto old = std::exchange(buckets_, ZeroedArray<Bucket>(std::min(2 * buckets_.size(), max_buckets_)));
+  for (const Bucket& from : old) {
+    for (unsigned way = 0; way < ways; ++way) {
+      if (from.high[way] != 0) buckets_[index_of(from.high[way])].put(from.high[way], from.low[way]);
+    }
+  }
+}
+
+void RecentCache::erase(const Fingerprint& key) {
+  Bucket& bucket = buckets_[index_of(key.high())];
+  if (const unsigned way = bucket.match(key); way != 0) bucket.high[std::countr_zero(way)] = 0;
+}
+
+void RecentCache::clear() {
+  buckets_ = ZeroedArray<Bucket>(std::clamp<std::size_t>(max_buckets_, 1, 64));
+  inserted_ = 0;
+}
+
+}  // namespace forager::seen

@@ -1,0 +1,1 @@
+forager_tests(seen forager_seen)
