@@ -1,0 +1,1 @@
+forager_library(url PRIVATE PkgConfig::icu-uc PkgConfig::libpsl)

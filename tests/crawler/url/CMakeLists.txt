@@ -1,0 +1,1 @@
+forager_tests(url forager_url Boost::json)
