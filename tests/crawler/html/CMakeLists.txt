@@ -1,0 +1,1 @@
+forager_tests(html forager_html)
