@@ -1,0 +1,1 @@
+forager_library(seeds PUBLIC forager_url)

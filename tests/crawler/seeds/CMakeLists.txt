@@ -1,0 +1,1 @@
+forager_tests(seeds forager_seeds)
