@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
-#include "storage/seen/entry.hpp"
 
 namespace forager::seen {
 namespace {
@@ -48,7 +47,7 @@ std::optional<SetRecord> read_record(sqlite::Database& database, std::string_vie
     *counter = row.get<std::uint64_t>(column++);
   }
   stats.filter.predicted_fpr = row.get<double>(column);
-  append_records(row.get<sqlite::Blob>(column + 1), stats.filter.stages);
+  sqlite::append_records(row.get<sqlite::Blob>(column + 1), stats.filter.stages);
   derive_totals(stats);
   return record;
 }

@@ -3,9 +3,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstring>
-#include <span>
-#include <vector>
 
 #include <filterlib/hash.hpp>
 
@@ -42,14 +39,5 @@ using filterlib::detail::reduce;
 
 // How many keys ahead a batched loop prefetches.
 constexpr std::size_t lookahead = 16;
-
-// Blobs from SQLite are not aligned, so their records are copied out.
-template <typename Record>
-void append_records(std::span<const std::byte> blob, std::vector<Record>& records) {
-  const std::size_t count = blob.size() / sizeof(Record);
-  if (count == 0) return;
-  records.resize(records.size() + count);
-  std::memcpy(&records[records.size() - count], blob.data(), count * sizeof(Record));
-}
 
 }  // namespace forager::seen

@@ -20,7 +20,7 @@ void replay(sqlite::Database& database, std::int64_t set_id,
     const auto [blob, revises] = rows.as<sqlite::Blob, bool>();
     if (blob.size() % sizeof(Entry) != 0) throw_damaged();
     entries.clear();
-    append_records(blob, entries);
+    sqlite::append_records(blob, entries);
     visit(entries, revises);
   }
 }

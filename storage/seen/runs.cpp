@@ -47,7 +47,7 @@ Runs::Runs(sqlite::Database& database, std::int64_t set_id, std::optional<std::s
     const auto [shard, first_block, size, revises, fences] =
         rows.as<std::size_t, std::int64_t, std::size_t, bool, sqlite::Blob>();
     Run& run = shards_.at(shard).emplace_back(Run{first_block, size, revises});
-    append_records(fences, run.fences);
+    sqlite::append_records(fences, run.fences);
     if (run.fences.size() != (size + block_entries - 1) / block_entries) throw_damaged();
     blocks_ += run.fences.size();
   }
@@ -111,7 +111,7 @@ void Runs::scan(std::size_t shard, const std::function<void(std::span<const Entr
   for (const Run& run : shards_[shard]) {
     read(run, [&](sqlite::Blob block) {
       entries.clear();
-      append_records(block, entries);
+      sqlite::append_records(block, entries);
       visit(entries);
     });
   }

@@ -47,6 +47,8 @@ class SeenSet::Tiers {
     if (tags.first + std::uint64_t{tags.step} * keys.size() > max_tag) {
       throw Error(fmt::format("a seen-set can number at most {} keys", max_tag));
     }
+    // A clock that is set back must not add keys that have already expired.
+    tags.first = std::max(tags.first, record_.floor);
     const auto in_doubt = [&](std::size_t i) { return verdicts[i] >= Verdict::maybe; };
     const std::vector<Tag> in_runs = store_.search_runs(keys, in_doubt);
     std::array<std::size_t, 4> offered{};

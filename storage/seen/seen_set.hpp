@@ -84,7 +84,7 @@ class SeenSet {
   // Makes keys new again. Each verdict says what its key was. Returns the number removed.
   std::size_t forget(std::span<const Fingerprint> keys, std::span<Verdict> verdicts);
 
-  // Forgets every key whose tag is less than `tag`, for good. Later tags must not be less than `tag`.
+  // Forgets every key whose tag is less than `tag`, for good.
   void expire_below(Tag tag);
 
   // Writes what was settled or forgotten, and the counters. Memory is bounded only if this is called at

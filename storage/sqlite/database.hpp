@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -25,6 +26,15 @@ struct sqlite3_stmt;
 namespace forager::sqlite {
 
 using Blob = std::span<const std::byte>;
+
+// Copies out the fixed-size records of a blob, which is not aligned for them.
+template <typename Record>
+void append_records(Blob blob, std::vector<Record>& records) {
+  const std::size_t count = blob.size() / sizeof(Record);
+  if (count == 0) return;
+  records.resize(records.size() + count);
+  std::memcpy(&records[records.size() - count], blob.data(), count * sizeof(Record));
+}
 
 // What kind of file a database is, and how its schema came to be.
 struct Format {

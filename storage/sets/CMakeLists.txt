@@ -1,0 +1,1 @@
+forager_library(sets PUBLIC forager_seen filterlib)

@@ -1,0 +1,71 @@
+#include "storage/sets/schema.hpp"
+
+#include "storage/seen/seen_set.hpp"
+
+namespace forager::sets {
+namespace {
+
+constexpr std::int32_t application_id = 0x46'53'45'54;  // "FSET"
+
+constexpr std::string_view version_1 = R"(
+CREATE TABLE names (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE, kind INTEGER NOT NULL,
+  created_at INTEGER NOT NULL, expires_at INTEGER, forget_after INTEGER, items INTEGER, bytes INTEGER);
+CREATE TABLE filter_log (
+  id INTEGER PRIMARY KEY, name_id INTEGER NOT NULL, action INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE INDEX filter_log_by_name ON filter_log (name_id);
+)";
+
+}  // namespace
+
+std::filesystem::path database_path(const std::filesystem::path& folder) {
+  return folder / "sets.db";
+}
+
+sqlite::Database open_database(const std::filesystem::path& folder, sqlite::Access access) {
+  return {database_path(folder), {application_id, {version_1}}, access};
+}
+
+std::vector<std::pair<std::int64_t, KeyInfo>> read_names(sqlite::Database& database) {
+  std::vector<std::pair<std::int64_t, KeyInfo>> names;
+  sqlite::Statement select = database.prepare(
+      "SELECT id, name, kind, created_at, expires_at, forget_after, items, bytes FROM names ORDER BY name");
+  for (auto rows = select.query(); rows.next();) {
+    using Time = std::optional<std::int64_t>;
+    const auto [id, name, kind, created_at, expires_at, forget_after, items, bytes] =
+        rows.as<std::int64_t, std::string, Kind, std::int64_t, Time, Time, std::uint64_t, std::uint64_t>();
+    KeyInfo info{name, kind, WallTime(Duration(created_at))};
+    if (expires_at) info.expires_at = WallTime(Duration(*expires_at));
+    if (forget_after) info.forget_after = Duration(*forget_after);
+    info.stats = kind == Kind::set ? SeenSet::read_stats(database, name).value_or(SeenStats())
+                                   : SeenStats{.keys = items, .memory_bytes = bytes};
+    names.emplace_back(id, std::move(info));
+  }
+  return names;
+}
+
+std::int64_t write_name(sqlite::Database& database, std::int64_t id, const KeyInfo& info) {
+  using Number = std::optional<std::int64_t>;
+  const bool filter = info.kind != Kind::set;
+  database.prepare("REPLACE INTO names VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(id == 0 ? Number() : id, std::as_bytes(std::span(info.name)), info.kind,
+           info.created_at.time_since_epoch().count(),
+           info.expires_at ? info.expires_at->time_since_epoch().count() : Number(),
+           info.forget_after ? info.forget_after->count() : Number(), filter ? info.stats.keys : 0,
+           filter ? info.stats.memory_bytes : 0);
+  return database.last_id();
+}
+
+std::vector<KeyInfo> read_keys(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  if (!std::filesystem::exists(database_path(folder), unreadable)) return {};
+  sqlite::Database database = open_database(folder, sqlite::Access::read_only);
+  const sqlite::Transaction snapshot(database);
+  std::vector<KeyInfo> keys;
+  for (auto& [id, info] : read_names(database)) {
+    if (!info.expires_at || *info.expires_at > wall_now()) keys.push_back(std::move(info));
+  }
+  return keys;
+}
+
+}  // namespace forager::sets

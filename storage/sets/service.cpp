@@ -1,0 +1,133 @@
+#include "storage/sets/service.hpp"
+
+#include <future>
+
+#include "base/log.hpp"
+
+namespace forager::sets {
+namespace {
+
+// How often counters are stored and expired names are swept.
+constexpr std::chrono::seconds chore_interval(1);
+
+}  // namespace
+
+SetService::SetService(Options options) : options_(std::move(options)), thread_([this] { run(); }) {}
+
+SetService::~SetService() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void SetService::submit(Work work, Done done) {
+  {
+    const std::scoped_lock lock(mutex_);
+    queue_.push_back({std::move(work), std::move(done)});
+  }
+  wake_.notify_one();
+}
+
+void SetService::call(Work work) {
+  const auto outcome = std::make_shared<std::promise<std::exception_ptr>>();
+  auto future = outcome->get_future();
+  submit(std::move(work), [outcome](const std::exception_ptr& failure) { outcome->set_value(failure); });
+  if (const std::exception_ptr failure = future.get()) std::rethrow_exception(failure);
+}
+
+std::vector<KeyInfo> SetService::snapshot() const {
+  std::unique_lock lock(mutex_);
+  if (!published_) {
+    lock.unlock();
+    return read_keys(options_.folder);
+  }
+  std::vector<KeyInfo> keys;
+  keys.reserve(published_->size());
+  for (const auto& [name, info] : *published_) keys.push_back(info);
+  return keys;
+}
+
+void SetService::run() {
+  std::vector<Job> jobs;
+  for (bool stopping = false; !stopping || !jobs.empty();) {
+    jobs.clear();
+    {
+      std::unique_lock lock(mutex_);
+      const auto ready = [this] { return stopping_ || !queue_.empty() || maintenance_due_; };
+      if (keyspace_) {
+        wake_.wait_until(lock, next_chores_, ready);
+      } else {
+        wake_.wait(lock, ready);
+      }
+      jobs.swap(queue_);
+      stopping = stopping_;
+    }
+    if (!jobs.empty()) run_group(jobs);
+    if (keyspace_) look_after(stopping);
+  }
+}
+
+void SetService::run_group(std::vector<Job>& jobs) {
+  try {
+    if (!keyspace_) keyspace_.emplace(options_);
+    for (Job& job : jobs) {
+      try {
+        job.work(*keyspace_);
+      } catch (const Refusal&) {
+        job.failure = std::current_exception();
+      }
+    }
+    commit(Keyspace::Counters::may_wait);
+  } catch (const std::exception& error) {
+    give_up(error);
+    for (Job& job : jobs) job.failure = std::current_exception();
+  }
+  // Another process may create the file before the next group.
+  if (keyspace_ && !keyspace_->has_file()) keyspace_.reset();
+  for (Job& job : jobs) job.done(job.failure);
+}
+
+void SetService::commit(Keyspace::Counters counters) {
+  // Only this thread changes published_, so it may look without the lock.
+  const bool first = keyspace_->has_file() && !published_;
+  const std::vector<KeyInfo> all = first ? keyspace_->list() : std::vector<KeyInfo>();
+  Changes changes = keyspace_->commit(counters);
+  const std::scoped_lock lock(mutex_);
+  if (first) published_.emplace();
+  for (const KeyInfo& info : all) published_->emplace(info.name, info);
+  for (auto& [name, info] : changes) {
+    if (info) {
+      published_->insert_or_assign(name, std::move(*info));
+    } else {
+      published_->erase(name);
+    }
+  }
+}
+
+void SetService::look_after(bool stopping) {
+  try {
+    maintenance_due_ = !stopping && keyspace_->maintain();
+    const bool chores = stopping || instant_now() >= next_chores_;
+    if (chores) {
+      keyspace_->expire();
+      next_chores_ = instant_now() + chore_interval;
+    }
+    commit(chores ? Keyspace::Counters::include : Keyspace::Counters::may_wait);
+  } catch (const std::exception& error) {
+    give_up(error);
+  }
+}
+
+void SetService::give_up(const std::exception& error) {
+  // A failure to open is for the caller to report.
+  if (published_) log::error("{}", error.what());
+  keyspace_.reset();
+  maintenance_due_ = false;
+  const std::scoped_lock lock(mutex_);
+  published_.reset();
+}
+
+}  // namespace forager::sets

@@ -1,0 +1,79 @@
+// One Keyspace for many clients, with group commit. Every call is safe from any thread.
+//
+// Work runs on the service's own thread, one piece at a time and in the order of submission, so each piece
+// is atomic. All that is waiting shares one commit, and only then is anyone told: what a client has heard
+// survives a crash or a power cut. If the storage fails, the whole group is undone and told so, and the next
+// one starts again from the last commit.
+//
+//   auto added = std::make_shared<std::vector<bool>>();
+//   service.submit([=](Keyspace& keys) { *added = keys.add(name, members); },
+//                  [=](std::exception_ptr failure) { reply(failure, *added); });
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "storage/sets/keyspace.hpp"
+
+namespace forager::sets {
+
+class SetService {
+ public:
+  using Work = std::function<void(Keyspace&)>;
+  // Gets null, the Refusal that the work threw, or the storage's Error. It runs on the service's thread, so
+  // it must be brief and must not throw.
+  using Done = std::function<void(std::exception_ptr failure)>;
+
+  // Touches nothing on disk until it has work. To fail early on a folder in use,
+  // call(&Keyspace::create_file).
+  explicit SetService(Options options);
+  SetService(const SetService&) = delete;
+  SetService& operator=(const SetService&) = delete;
+  // Finishes the work that was submitted.
+  ~SetService();
+
+  // Never blocks. The queue has no bound of its own: callers keep one piece in flight for each connection.
+  void submit(Work work, Done done);
+  // Waits for the commit, and throws what Done would get. Not for use inside Work or Done.
+  void call(Work work);
+
+  // Every set and filter as of the last commit, by name, without waiting for work in progress.
+  std::vector<KeyInfo> snapshot() const;
+
+ private:
+  struct Job {
+    Work work;
+    Done done;
+    std::exception_ptr failure;
+  };
+
+  void run();
+  void run_group(std::vector<Job>& jobs);
+  void commit(Keyspace::Counters counters);
+  void look_after(bool stopping);
+  void give_up(const std::exception& error);
+
+  Options options_;
+  // Only the service's thread uses these three.
+  std::optional<Keyspace> keyspace_;
+  bool maintenance_due_ = false;
+  Instant next_chores_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<Job> queue_;
+  bool stopping_ = false;
+  // Nothing while the file is not open.
+  std::optional<std::map<std::string, KeyInfo>> published_;
+
+  std::thread thread_;
+};
+
+}  // namespace forager::sets

@@ -1,0 +1,1 @@
+forager_tests(sets forager_sets)
