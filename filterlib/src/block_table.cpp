@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <filterlib/detail/block_table.hpp>
 
@@ -7,6 +9,21 @@
 #include "sizing.hpp"
 
 namespace filterlib::detail {
+namespace {
+
+// Keys that seem present are not counted, so a table with `added` keys is as full as if more had been
+// inserted. The factor is exact for one lane, and a little high for more.
+std::uint64_t keys_offered(std::uint64_t added, double error_rate) {
+  if (error_rate <= 0) return added;
+  const double rate = std::min(error_rate, max_error_rate);
+  return static_cast<std::uint64_t>(std::llround(static_cast<double>(added) * -std::log1p(-rate) / rate));
+}
+
+}  // namespace
+
+BlockShape BlockShape::for_stage(const Target& target) {
+  return fit(keys_offered(target.capacity, target.error_rate), target.error_rate);
+}
 
 BlockShape BlockShape::fit(std::uint64_t items, double error_rate) {
   BlockShape best{unlimited, 1};
@@ -24,10 +41,6 @@ double BlockShape::error_rate(std::uint64_t items) const {
   return blocked_error_rate(static_cast<double>(items) / static_cast<double>(blocks), lanes, 512 / lanes);
 }
 
-double BlockShape::fill(std::uint64_t items) const {
-  return expected_fill(items, lanes, blocks * 512);
-}
-
 BlockTable::BlockTable(BlockShape shape)
     : shape_(shape), bits_(shape.bytes()), kernels_(&supported_kernels().front()) {}
 
@@ -42,6 +55,18 @@ void BlockTable::write(Writer& out) const {
   out.number(shape_.blocks);
   out.number(shape_.lanes);
   out.table(bits_);
+}
+
+bool BlockTable::absorb(const BlockTable& other) {
+  bits_.unite(other.bits_);
+  return true;
+}
+
+StageInfo BlockTable::info(std::uint64_t capacity, std::uint64_t added) const {
+  std::uint64_t offered = added;
+  for (int round = 0; round < 4; ++round) offered = keys_offered(added, shape_.error_rate(offered));
+  return {capacity, added, shape_.bytes(), expected_fill(offered, shape_.lanes, shape_.bytes() * 8),
+          shape_.error_rate(offered)};
 }
 
 bool BlockTable::test(std::uint64_t digest) const {

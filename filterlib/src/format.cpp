@@ -203,10 +203,9 @@ double Reader::real() {
 
 Table Reader::table(std::uint64_t bytes) {
   verify_checksum();
-  table_bytes_ += bytes;
-  if (table_bytes_ > possible_bytes_) truncated();
-  if (table_bytes_ > allowed_bytes_)
-    throw FullError("the filter is larger than the limit of " + std::to_string(allowed_bytes_) + " bytes");
+  if (bytes > possible_bytes_) truncated();
+  possible_bytes_ -= bytes;
+  charge(bytes);
   Table table(bytes);
   // Pieces of zeros are skipped, so pages that were never written do not become resident by being loaded.
   std::vector<char> buffer(std::min<std::uint64_t>(bytes, piece_bytes));
@@ -218,6 +217,12 @@ Table Reader::table(std::uint64_t bytes) {
       std::ranges::copy(buffer, &table.as<char>()[at]);
   }
   return table;
+}
+
+void Reader::charge(std::uint64_t bytes) {
+  charged_bytes_ += bytes;
+  if (charged_bytes_ > allowed_bytes_)
+    throw FullError("the filter is larger than the limit of " + std::to_string(allowed_bytes_) + " bytes");
 }
 
 void Reader::expect(bool consistent) {

@@ -62,6 +62,8 @@ class Reader {
   std::uint64_t number(std::uint64_t least = 0, std::uint64_t most = unlimited);
   double real();
   Table table(std::uint64_t bytes);
+  // Counts memory outside tables toward the limit.
+  void charge(std::uint64_t bytes);
   static void expect(bool consistent);
   void finish();
 
@@ -75,7 +77,7 @@ class Reader {
   std::unique_ptr<Unpacker> unpacker_;
   std::uint64_t possible_bytes_;  // The most that the input can hold.
   std::uint64_t allowed_bytes_;
-  std::uint64_t table_bytes_ = 0;
+  std::uint64_t charged_bytes_ = 0;
   Kind kind_{};
   Hasher hasher_;
 };

@@ -1,8 +1,7 @@
 #include <istream>
 #include <system_error>
 
-#include <filterlib/blocked_bloom.hpp>
-#include <filterlib/scalable_bloom.hpp>
+#include <filterlib/filterlib.hpp>
 
 #include "files.hpp"
 #include "format.hpp"
@@ -15,12 +14,20 @@ namespace {
 
 std::unique_ptr<Filter> read_body(Reader& in) {
   switch (in.kind()) {
+    case Kind::classic:
+      return std::make_unique<ClassicBloom>(in);
     case Kind::blocked:
       return std::make_unique<BlockedBloom>(in);
     case Kind::scalable:
       return std::make_unique<ScalableBloom>(in);
-    default:
-      break;
+    case Kind::counting:
+      return std::make_unique<CountingBloom>(in);
+    case Kind::deletable:
+      return std::make_unique<DeletableBloom>(in);
+    case Kind::cuckoo:
+      return std::make_unique<CuckooFilter>(in);
+    case Kind::fuse:
+      return std::make_unique<FuseFilter>(in);
   }
   throw FormatError("the filter is of an unknown kind");
 }

@@ -1,62 +1,39 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <ranges>
 
 #include <filterlib/scalable_bloom.hpp>
 
 #include "batch.hpp"
-#include "format.hpp"
-#include "sizing.hpp"
+#include "chain.hpp"
 
 namespace filterlib {
 
 using namespace detail;
 
-namespace {
-
-BlockShape shape_for(const Target& target) {
-  return BlockShape::fit(target.capacity, target.error_rate);
-}
-
-}  // namespace
-
 ScalableBloom::ScalableBloom(std::uint64_t capacity, double error_rate, Growth growth, const Hasher& hasher)
-    : Filter(static_kind, hasher), plan_(capacity, error_rate, growth) {
-  const BlockShape shape = shape_for(plan_.first());
-  plan_.require(shape.bytes());
-  stages_.push_back({capacity, capacity, BlockTable(shape)});
-}
+    : Filter(static_kind, hasher), chain_({capacity, error_rate, growth}, BlockShape::for_stage) {}
 
-ScalableBloom::ScalableBloom(Reader& in) : Filter(static_kind, in.hasher()), plan_(in) {
-  for (std::uint64_t left = in.number(1, Growth::max_stages); left > 0; --left) {
-    const std::uint64_t capacity = in.number(1, max_capacity);
-    stages_.push_back({capacity, in.number(0, capacity), BlockTable(in)});
-  }
+ScalableBloom::ScalableBloom(Reader& in) : Filter(static_kind, in.hasher()), chain_(in) {
+  for (const auto& stage : chain_.stages) Reader::expect(stage.items <= stage.capacity);
 }
 
 void ScalableBloom::write(Writer& out) const {
   const std::shared_lock lock(*mutex_);
-  plan_.write(out);
-  out.number(stages_.size());
-  for (const Stage& stage : stages_) {
-    out.number(stage.capacity);
-    out.number(stage.room);
-    stage.table.write(out);
-  }
+  chain_.write(out);
 }
 
 std::uint64_t ScalableBloom::bytes_for(std::uint64_t capacity, double error_rate, Growth growth) {
-  return shape_for(GrowthPlan(capacity, error_rate, growth).first()).bytes();
+  return BlockShape::for_stage(GrowthPlan(capacity, error_rate, growth).first()).bytes();
 }
 
 Outcome ScalableBloom::test_and_insert(Key key) {
   const std::uint64_t digest = hasher().digest(key);
   const std::scoped_lock lock(*mutex_);
   if (test(digest)) return Outcome::present;
-  if (stages_.back().room == 0 && !grow()) return Outcome::full;
-  stages_.back().table.set(digest);
-  --stages_.back().room;
+  if (!make_room()) return Outcome::full;
+  chain_.stages.back().table.set(digest);
+  ++chain_.stages.back().items;
   return Outcome::added;
 }
 
@@ -93,81 +70,63 @@ void ScalableBloom::may_contain(Keys keys, std::span<std::uint8_t> results) cons
   std::ranges::fill(results, 0);
   for_each_chunk(hasher(), keys, [&](Digests digests, std::size_t first) {
     const std::shared_lock lock(*mutex_);
-    for (const Stage& stage : stages_) stage.table.test(digests, &results[first]);
+    for (const auto& stage : chain_.stages) stage.table.test(digests, &results[first]);
   });
+}
+
+void ScalableBloom::merge(const ScalableBloom& other) {
+  require_mergeable(other);
+  const std::scoped_lock lock(*mutex_, *other.mutex_);
+  chain_.merge(other.chain_);
 }
 
 Info ScalableBloom::info() const {
   const std::shared_lock lock(*mutex_);
-  std::vector<StageInfo> stages;
-  for (const Stage& stage : stages_) {
-    const BlockShape& shape = stage.table.shape();
-    const std::uint64_t items = stage.capacity - stage.room;
-    stages.push_back({stage.capacity, items, shape.bytes(), shape.fill(items), shape.error_rate(items)});
-  }
-  return summarize(plan_.target().error_rate, std::move(stages));
+  return chain_.info();
 }
 
 std::uint64_t ScalableBloom::size() const {
   const std::shared_lock lock(*mutex_);
-  std::uint64_t items = 0;
-  for (const Stage& stage : stages_) items += stage.capacity - stage.room;
-  return items;
+  return chain_.items();
 }
 
 std::uint64_t ScalableBloom::bytes() const {
   const std::shared_lock lock(*mutex_);
-  return table_bytes();
+  return chain_.bytes();
 }
 
 Growth ScalableBloom::growth() const {
   const std::shared_lock lock(*mutex_);
-  return plan_.growth();
+  return chain_.plan.growth();
 }
 
 void ScalableBloom::set_max_bytes(std::uint64_t bytes) {
   const std::scoped_lock lock(*mutex_);
-  plan_.set_max_bytes(bytes);
+  chain_.plan.set_max_bytes(bytes);
 }
 
 std::uint64_t ScalableBloom::next_stage_bytes() const {
   const std::shared_lock lock(*mutex_);
-  const auto next = next_stage();
-  return next ? shape_for(*next).bytes() : 0;
+  return chain_.next_stage_bytes();
 }
 
-std::uint64_t ScalableBloom::table_bytes() const {
-  std::uint64_t bytes = 0;
-  for (const Stage& stage : stages_) bytes += stage.table.shape().bytes();
-  return bytes;
-}
-
-std::optional<Target> ScalableBloom::next_stage() const {
-  return plan_.next(stages_.size(), stages_.back().capacity);
-}
-
-bool ScalableBloom::grow() {
-  const auto next = next_stage();
-  if (!next) return false;
-  const BlockShape shape = shape_for(*next);
-  if (!plan_.allows(table_bytes() + shape.bytes())) return false;
-  stages_.push_back({next->capacity, next->capacity, BlockTable(shape)});
-  return true;
+bool ScalableBloom::make_room() {
+  return chain_.stages.back().room() != 0 || chain_.grow();
 }
 
 // Later stages hold most of the keys.
 bool ScalableBloom::test(std::uint64_t digest) const {
-  return std::any_of(stages_.rbegin(), stages_.rend(),
-                     [&](const Stage& stage) { return stage.table.test(digest); });
+  return std::any_of(chain_.stages.rbegin(), chain_.stages.rend(),
+                     [&](const auto& stage) { return stage.table.test(digest); });
 }
 
 void ScalableBloom::set(Digests digests) {
   while (!digests.empty()) {
-    if (stages_.back().room == 0 && !grow()) throw FullError("the filter is full and may not grow");
-    Stage& last = stages_.back();
-    const std::size_t count = std::min<std::uint64_t>(last.room, digests.size());
+    if (!make_room()) throw_full();
+    auto& last = chain_.stages.back();
+    const std::size_t count = std::min<std::uint64_t>(last.room(), digests.size());
     last.table.set(digests.first(count));
-    last.room -= count;
+    last.items += count;
     digests = digests.subspan(count);
   }
 }
@@ -175,14 +134,17 @@ void ScalableBloom::set(Digests digests) {
 // Goes stage by stage, not key by key, so that each table's cache misses overlap.
 void ScalableBloom::test_and_set(Digests digests, std::span<Outcome> outcomes) {
   std::array<std::uint8_t, chunk_size> found{};
-  for (std::size_t i = 0; i + 1 < stages_.size(); ++i) stages_[i].table.test(digests, found.data());
+  for (std::size_t i = 0; i + 1 < chain_.stages.size(); ++i)
+    chain_.stages[i].table.test(digests, found.data());
   std::size_t done = 0;
   do {
-    Stage& last = stages_.back();
-    done += last.table.test_and_set(digests.subspan(done), &found[done], last.room);
+    auto& last = chain_.stages.back();
+    std::uint64_t room = last.room();
+    done += last.table.test_and_set(digests.subspan(done), &found[done], room);
+    last.items = last.capacity - room;
     if (done == digests.size()) break;
     last.table.test(digests.subspan(done), &found[done]);
-  } while (grow());
+  } while (chain_.grow());
   for (std::size_t i = 0; i < digests.size(); ++i) {
     const Outcome if_new = i < done ? Outcome::added : Outcome::full;
     outcomes[i] = found[i] ? Outcome::present : if_new;

@@ -61,16 +61,15 @@ Info summarize(double error_rate, std::vector<StageInfo> stages) {
     info.capacity += stage.capacity;
     info.items += stage.items;
     info.bytes += stage.bytes;
-    info.predicted_error_rate += (1 - info.predicted_error_rate) * stage.predicted_error_rate;
+    // A key that one stage claims never reaches the next, so stages' false positives hardly overlap.
+    info.predicted_error_rate = std::min(1.0, info.predicted_error_rate + stage.predicted_error_rate);
   }
   info.stages = std::move(stages);
   return info;
 }
 
-void require_same(std::string_view property, std::uint64_t ours, std::uint64_t theirs) {
-  if (ours == theirs) return;
-  throw ArgumentError("cannot merge filters that differ in " + std::string(property) + ": " +
-                      std::to_string(ours) + " and " + std::to_string(theirs));
+void throw_full() {
+  throw FullError("the filter is full and may not grow");
 }
 
 Target Target::checked(std::uint64_t capacity, double error_rate) {
@@ -107,16 +106,25 @@ void GrowthPlan::write(Writer& out) const {
 
 // The shares telescope: 4/(i+4) - 4/(i+5). A geometric series would cost each stage a fixed number of bits a
 // key more than the last, without end; this costs the logarithm.
-double GrowthPlan::share(std::size_t stage) const {
+double GrowthPlan::share(std::size_t level) const {
   if (growth_.expansion == Growth::never) return target_.error_rate;
-  return target_.error_rate * 4 / static_cast<double>((stage + 4) * (stage + 5));
+  return target_.error_rate * 4 / static_cast<double>((level + 4) * (level + 5));
 }
 
-std::optional<Target> GrowthPlan::next(std::size_t stages, std::uint64_t last_capacity) const {
-  if (growth_.expansion == Growth::never || stages >= Growth::max_stages) return std::nullopt;
+std::optional<Target> GrowthPlan::next(std::size_t level, std::uint64_t last_capacity) const {
+  if (growth_.expansion == Growth::never || level >= Growth::max_stages) return std::nullopt;
   std::uint64_t factor = growth_.expansion;
   if (factor == Growth::automatic) factor = last_capacity < 500'000 ? 4 : 2;
-  return Target{last_capacity > max_capacity / factor ? max_capacity : last_capacity * factor, share(stages)};
+  return Target{last_capacity > max_capacity / factor ? max_capacity : last_capacity * factor, share(level)};
+}
+
+void GrowthPlan::require_mergeable(const GrowthPlan& other) const {
+  const auto describe = [](std::uint32_t expansion) {
+    return expansion == Growth::automatic ? "automatic" : std::to_string(expansion);
+  };
+  require_same("starting capacity", target_.capacity, other.target_.capacity);
+  require_same("error rate", target_.error_rate, other.target_.error_rate);
+  require_same("expansion", describe(growth_.expansion), describe(other.growth_.expansion));
 }
 
 void GrowthPlan::require(std::uint64_t bytes) const {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <sstream>
+#include <string_view>
 #include <vector>
 
 #include <filterlib/filter.hpp>
@@ -35,6 +36,14 @@ std::uint64_t estimate_items(std::uint64_t ones, unsigned probes, std::uint64_t 
 Info summarize(double error_rate, std::vector<StageInfo> stages);
 
 // Throws ArgumentError, naming the property, if two filters to merge differ in it.
-void require_same(std::string_view property, std::uint64_t ours, std::uint64_t theirs);
+template <class T>
+void require_same(std::string_view property, const T& ours, const T& theirs) {
+  if (ours == theirs) return;
+  std::ostringstream message;
+  message << "cannot merge filters that differ in " << property << ": " << ours << " and " << theirs;
+  throw ArgumentError(message.str());
+}
+
+[[noreturn]] void throw_full();
 
 }  // namespace filterlib::detail

@@ -52,10 +52,8 @@ void Table::Release::operator()(void* memory) const {
   }
 }
 
-Table Table::clone() const {
-  Table copy(size());
-  std::memcpy(copy.memory_.get(), memory_.get(), size());
-  return copy;
+Table::Table(const Table& other) : Table(other.size()) {
+  std::memcpy(memory_.get(), other.memory_.get(), size());
 }
 
 // A new table gives the old pages back, where writing zeros would make them all resident.

@@ -53,8 +53,18 @@ enum class Outcome : std::uint8_t {
   full,     // Nothing changed: there is no room and the filter may not grow.
 };
 
+enum class Removal : std::uint8_t {
+  removed,
+  absent,    // Nothing changed: the filter rules the key out.
+  retained,  // Nothing changed: removing the key could lose another, so it stays as a false positive.
+};
+
 // How a filter grows: by appending a stage, so nothing is rehashed or copied. Stage i is sized for
 // 4 / ((i + 4)(i + 5)) of the error rate, and those shares add up to less than one.
+//
+// Growing filters merge if they were made with the same arguments. Stages that fit together are folded into
+// one. The others are kept side by side, which raises Info::error_rate by their shares. If the limits below
+// forbid that, the merge throws FullError and changes nothing.
 struct Growth {
   // Four times the last stage up to a million keys, where stages are cheap, and twice from there on.
   static constexpr std::uint32_t automatic = std::numeric_limits<std::uint32_t>::max();

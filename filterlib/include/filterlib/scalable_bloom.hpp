@@ -9,13 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <shared_mutex>
 #include <span>
-#include <vector>
 
 #include <filterlib/detail/block_table.hpp>
-#include <filterlib/detail/growth_plan.hpp>
+#include <filterlib/detail/chain.hpp>
 #include <filterlib/filter.hpp>
 
 namespace filterlib {
@@ -43,6 +41,8 @@ class ScalableBloom final : public Filter {
   bool may_contain(Key key) const override;
   void may_contain(Keys keys, std::span<std::uint8_t> results) const override;
 
+  void merge(const ScalableBloom& other);
+
   // Worked out from the stages' counts, without reading their tables.
   Info info() const override;
   std::uint64_t size() const;
@@ -54,23 +54,14 @@ class ScalableBloom final : public Filter {
   std::uint64_t next_stage_bytes() const;
 
  private:
-  struct Stage {
-    std::uint64_t capacity;
-    std::uint64_t room;
-    detail::BlockTable table;
-  };
-
   void write(detail::Writer& out) const override;
   // The rest expect the lock to be held.
-  std::uint64_t table_bytes() const;
-  std::optional<detail::Target> next_stage() const;
-  bool grow();
+  bool make_room();
   bool test(std::uint64_t digest) const;
   void set(std::span<const std::uint64_t> digests);
   void test_and_set(std::span<const std::uint64_t> digests, std::span<Outcome> outcomes);
 
-  detail::GrowthPlan plan_;
-  std::vector<Stage> stages_;
+  detail::Chain<detail::BlockTable> chain_;
   std::unique_ptr<std::shared_mutex> mutex_ = std::make_unique<std::shared_mutex>();
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include <filterlib/detail/growth_plan.hpp>
 #include <filterlib/detail/table.hpp>
 #include <filterlib/filter.hpp>
 
@@ -19,9 +20,11 @@ struct BlockShape {
 
   // The smallest shape that meets the rate.
   static BlockShape fit(std::uint64_t items, double error_rate);
+  // The same for a stage, which counts only the keys that did not seem present.
+  static BlockShape for_stage(const Target& target);
+  static BlockShape next(const Target& target, std::uint64_t /*factor*/) { return for_stage(target); }
   std::uint64_t bytes() const { return blocks * 64; }
   double error_rate(std::uint64_t items) const;
-  double fill(std::uint64_t items) const;
   bool operator==(const BlockShape& other) const = default;
 };
 
@@ -30,14 +33,14 @@ class BlockTable {
   explicit BlockTable(BlockShape shape);
   explicit BlockTable(Reader& in);
   void write(Writer& out) const;
+  bool absorb(const BlockTable& other);
+  StageInfo info(std::uint64_t capacity, std::uint64_t added) const;
 
   const BlockShape& shape() const { return shape_; }
   Table& bits() { return bits_; }
   const Table& bits() const { return bits_; }
 
-  void prefetch(std::uint64_t digest) const {
-    __builtin_prefetch(bits_.as<std::byte>().data() + reduce(digest, shape_.blocks) * 64);
-  }
+  void prefetch(std::uint64_t digest) const { bits_.prefetch(reduce(digest, shape_.blocks) * 64); }
   bool test(std::uint64_t digest) const;
   void set(std::uint64_t digest);
 

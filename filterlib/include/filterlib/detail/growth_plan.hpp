@@ -27,20 +27,22 @@ class GrowthPlan {
   void write(Writer& out) const;
 
   Target first() const { return {target_.capacity, share(0)}; }
-  // The stage to follow `stages` others, or nothing if the filter may not have one.
-  std::optional<Target> next(std::size_t stages, std::uint64_t last_capacity) const;
+  // The stage at a level from 1 up, or nothing if the filter may not have one.
+  std::optional<Target> next(std::size_t level, std::uint64_t last_capacity) const;
+  double share(std::size_t level) const;
 
   bool allows(std::uint64_t bytes) const { return bytes <= growth_.max_bytes; }
   // Throws FullError unless allows(bytes).
   void require(std::uint64_t bytes) const;
+
+  // Throws ArgumentError unless both plans make the same stages.
+  void require_mergeable(const GrowthPlan& other) const;
 
   const Target& target() const { return target_; }
   const Growth& growth() const { return growth_; }
   void set_max_bytes(std::uint64_t bytes) { growth_.max_bytes = bytes; }
 
  private:
-  double share(std::size_t stage) const;
-
   Target target_;
   Growth growth_;
 };
