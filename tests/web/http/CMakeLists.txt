@@ -1,0 +1,1 @@
+forager_tests(http forager_http)
