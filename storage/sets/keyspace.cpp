@@ -59,6 +59,7 @@ Options Options::from(const Settings& settings) {
 
 Keyspace::Keyspace(Options options) : options_(std::move(options)) {
   options_.seen.tags_are_times = true;
+  if (options_.temporary) database_.emplace(temporary_database());
   std::error_code unreadable;
   if (std::filesystem::exists(database_path(options_.folder), unreadable)) create_file();
 }

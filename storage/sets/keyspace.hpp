@@ -41,6 +41,8 @@ inline constexpr std::size_t max_name_bytes = 1024;
 
 struct Options {
   std::filesystem::path folder;
+  // Keeps nothing, and leaves the folder alone.
+  bool temporary = false;
   SeenOptions seen;
   // Sets and filters together.
   std::size_t max_names = 1024;

@@ -26,6 +26,12 @@ sqlite::Database open_database(const std::filesystem::path& folder, sqlite::Acce
   return {database_path(folder), {application_id, {version_1}}, access};
 }
 
+sqlite::Database temporary_database() {
+  sqlite::Database database = sqlite::Database::temporary();
+  database.execute(version_1);
+  return database;
+}
+
 std::vector<std::pair<std::int64_t, KeyInfo>> read_names(sqlite::Database& database) {
   std::vector<std::pair<std::int64_t, KeyInfo>> names;
   sqlite::Statement select = database.prepare(

@@ -13,6 +13,7 @@ namespace forager::sets {
 
 std::filesystem::path database_path(const std::filesystem::path& folder);
 sqlite::Database open_database(const std::filesystem::path& folder, sqlite::Access access);
+sqlite::Database temporary_database();
 
 // Every row of the names table with its id, and with the statistics of its last commit.
 std::vector<std::pair<std::int64_t, KeyInfo>> read_names(sqlite::Database& database);

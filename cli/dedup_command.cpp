@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <condition_variable>
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "base/ascii.hpp"
+#include "base/error.hpp"
+#include "base/line_reader.hpp"
+#include "base/log.hpp"
+#include "cli/command.hpp"
+#include "config/settings.hpp"
+#include "crawler/url/key.hpp"
+#include "storage/sets/keyspace.hpp"
+
+namespace forager::cli {
+namespace {
+
+constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
+// The larger a batch, the more of its look-ups share a page of the store.
+constexpr std::size_t batch_bytes = std::size_t{24} << 20U;
+constexpr std::size_t piece_bytes = std::size_t{256} << 10U;
+
+// Some consecutive lines, and the keys under which they are compared.
+class Piece {
+ public:
+  void add(std::string_view line, std::string_view key) {
+    const bool same = key == line;
+    sizes_.push_back({static_cast<std::uint32_t>(line.size()), static_cast<std::uint32_t>(key.size()), same});
+    text_.append(line).push_back('\n');
+    if (!same) text_.append(key);
+  }
+
+  // Calls visit(line with its newline, key) for each line.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    const char* next = text_.data();
+    for (const auto [line, key, same] : sizes_) {
+      visit(std::string_view(next, line + 1), std::string_view(same ? next : next + line + 1, key));
+      next += line + 1 + (same ? 0 : key);
+    }
+  }
+
+  std::size_t lines() const { return sizes_.size(); }
+  // Counts what the seen-set needs for each line, too.
+  std::size_t bytes() const { return text_.size() + 48 * sizes_.size(); }
+
+ private:
+  struct Sizes {
+    std::uint32_t line;
+    std::uint32_t key;
+    bool same;
+  };
+  std::string text_;
+  std::vector<Sizes> sizes_;
+};
+
+// Carries pieces from the thread that reads to the one that answers. A batch is whatever has arrived, so it
+// is large when input is plentiful, and never waits for a slow pipe.
+class Conveyor {
+ public:
+  void put(Piece piece) {
+    if (piece.lines() == 0) return;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return bytes_ < batch_bytes; });
+    bytes_ += piece.bytes();
+    pieces_.push_back(std::move(piece));
+    if (pieces_.size() == 1 || bytes_ >= batch_bytes) changed_.notify_all();
+  }
+
+  void close(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    failure_ = std::move(failure);
+    changed_.notify_all();
+  }
+
+  // Empty at the end of the input. The reader's failure is thrown after the lines before it.
+  std::vector<Piece> take() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return closed_ || !pieces_.empty(); });
+    // Many lines at once promise more; a lone line is answered at once.
+    const auto linger = std::chrono::microseconds(std::min<std::size_t>(bytes_ / 4, 50'000));
+    changed_.wait_for(lock, linger, [this] { return closed_ || bytes_ >= batch_bytes; });
+    if (pieces_.empty() && failure_) std::rethrow_exception(failure_);
+    bytes_ = 0;
+    changed_.notify_all();
+    return std::exchange(pieces_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Piece> pieces_;
+  std::size_t bytes_ = 0;
+  bool closed_ = false;
+  std::exception_ptr failure_;
+};
+
+void read_file(const std::string& path, bool raw, Piece& piece, Conveyor& conveyor) {
+  LineReader reader(path, max_line_bytes);
+  Url url;
+  std::string scratch;
+  std::uint64_t other_lines = 0;
+  std::uint64_t first_other_line = 0;
+  while (const auto line = reader.next()) {
+    if (line->too_long) {
+      throw Error(fmt::format("{}:{}: the line is longer than 16 MiB", reader.name(), line->number));
+    }
+    if (raw) {
+      piece.add(line->text, line->text);
+    } else if (url.assign(line->text) == UrlError::none) {
+      piece.add(line->text, dedup_key(url, scratch));
+    } else if (const std::string_view text = ascii::trim(line->text); !text.empty()) {
+      piece.add(line->text, text);
+      if (other_lines++ == 0) first_other_line = line->number;
+    }
+    if (piece.bytes() >= piece_bytes || reader.may_block()) conveyor.put(std::exchange(piece, {}));
+  }
+  conveyor.put(std::exchange(piece, {}));
+  if (other_lines != 0) {
+    log::warning("{}:{}: not an http(s) URL; such lines ({} in all) were compared as plain text",
+                 reader.name(), first_other_line, other_lines);
+  }
+}
+
+void read_files(const std::vector<std::string>& paths, bool raw, Conveyor& conveyor) {
+  Piece piece;
+  try {
+    for (const std::string& path : paths) read_file(path, raw, piece, conveyor);
+    conveyor.close(nullptr);
+  } catch (const std::exception&) {
+    conveyor.put(std::move(piece));
+    conveyor.close(std::current_exception());
+  }
+}
+
+void print_new_lines(const std::vector<Piece>& batch, const std::vector<bool>& is_new) {
+  std::size_t index = 0;
+  std::string output;
+  for (const Piece& piece : batch) {
+    output.clear();
+    piece.for_each([&](std::string_view line, std::string_view /*key*/) {
+      if (is_new[index++]) output += line;
+    });
+    if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() || std::fflush(stdout) != 0) {
+      throw_errno("cannot write to standard output");
+    }
+  }
+}
+
+int run(const Arguments& arguments, const Settings& settings) {
+  // A settings file names a folder for the crawl's sake, which must not make this command drop lines.
+  const bool remember = settings.was_set("data_dir") && settings.origins.at("data_dir").starts_with('-');
+  if (arguments.has("--name") && !remember)
+    throw UsageError("--name needs a folder to keep the set in: add -d DIR");
+  const std::string name = arguments.text("--name").value_or("dedup");
+  auto options = sets::Options::from(settings);
+  options.temporary = !remember;
+  options.seen.table_bytes = std::size_t{64} << 20U;
+  sets::Keyspace keyspace(options);
+  keyspace.create_file();
+
+  // The reader is never joined: after a failure here it may be waiting for a pipe that stays open.
+  const auto conveyor = std::make_shared<Conveyor>();
+  std::thread([conveyor, raw = arguments.has("--raw"),
+               paths = arguments.has("FILE") ? arguments.list("FILE") : std::vector<std::string>{"-"}] {
+    read_files(paths, raw, *conveyor);
+  }).detach();
+
+  std::vector<std::string_view> keys;
+  for (;;) {
+    const std::vector<Piece> batch = conveyor->take();
+    if (batch.empty()) return 0;
+    keys.clear();
+    for (const Piece& piece : batch) {
+      piece.for_each([&](std::string_view /*line*/, std::string_view key) { keys.push_back(key); });
+    }
+    // Printed before they are remembered: a crash can repeat a line in the next run, but never lose one.
+    print_new_lines(batch, keyspace.add(name, keys));
+    keyspace.commit();
+    for (int step = 0; step < 16 && keyspace.maintain(); ++step) keyspace.commit();
+  }
+}
+
+}  // namespace
+
+Command dedup_command() {
+  return {
+      .name = "dedup",
+      .summary = "Print the URLs not seen before, in order",
+      .details =
+          "Reads one URL a line, and prints each new one as it was written. Spellings of one address count "
+          "as one URL, as they do in a crawl. Other lines are compared as plain text, and blank ones are "
+          "dropped. The answer is exact, in about 2 bytes of memory for each distinct URL past the first "
+          "few million; the rest goes to a temporary file. With -d, the URLs are remembered across runs.",
+      .examples = {"forager dedup urls.txt more-urls.txt.gz", "tail -f found.log | forager dedup -d seen",
+                   "forager dedup --raw words.txt"},
+      .options = {{.names = "FILE",
+                   .help = "Text files, gzipped or not. None, or -, reads standard input.",
+                   .many = true},
+                  {.names = "--raw", .help = "Compare whole lines, not URLs."},
+                  {.names = "--name",
+                   .help = "With -d, the service's set to use (default: dedup).",
+                   .value = "SET"}},
+      .settings = {"dedup"},
+      .run = run,
+  };
+}
+
+}  // namespace forager::cli
