@@ -76,7 +76,7 @@ std::uint64_t similarity_hash(std::string_view text) {
   minima.fill(unfilled);
   std::uint64_t after_space = 1;
   for (; text.size() >= block_bytes + phrase_bytes; text.remove_prefix(block_bytes)) {
-    after_space = add_block(minima, text.data(), after_space);
+    after_space = add_block(minima, &text.front(), after_space);
   }
   std::array<char, 2 * block_bytes + phrase_bytes> tail{};
   text.copy(tail.data(), text.size());

@@ -4,7 +4,6 @@
 #include <array>
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 
 namespace forager::warc {
 namespace {
@@ -35,8 +34,6 @@ std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes) {
 }  // namespace
 
 MemberBuilder::MemberBuilder() : stream_(std::make_unique<isal_zstream>()), scratch_(ISAL_DEF_LVL1_LARGE) {}
-
-MemberBuilder::~MemberBuilder() = default;
 
 void MemberBuilder::add_record(std::string_view head, std::string_view body) {
   const std::size_t total = head.size() + body.size() + record_end.size();

@@ -11,14 +11,13 @@
 #include <string_view>
 #include <vector>
 
-struct isal_zstream;
+#include <isa-l/igzip_lib.h>
 
 namespace forager::warc {
 
 class MemberBuilder {
  public:
   MemberBuilder();
-  ~MemberBuilder();
 
   // Adds a member holding `head`, `body` and the two line breaks that end a record.
   void add_record(std::string_view head, std::string_view body = {});
