@@ -1,0 +1,1 @@
+forager_tests(content forager_content)
