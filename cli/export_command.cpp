@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <map>
+
+#include <sched.h>
+
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "config/settings.hpp"
+#include "config/values.hpp"
+#include "crawler/export/export.hpp"
+
+namespace forager::cli {
+namespace {
+
+using exporting::Format;
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+exporting::Filter read_filter(const Arguments& arguments) {
+  exporting::Filter filter;
+  for (const std::string& statuses : arguments.list("--status")) filter.add_statuses(statuses);
+  for (const std::string& hosts : arguments.list("--host")) filter.add_hosts(hosts);
+  if (const auto since = arguments.text("--changed-since")) {
+    // A bare number could as well be a year or a count of seconds since 1970, so an age needs its unit.
+    const auto age = config::parse_number(*since) ? std::nullopt : config::parse_duration(*since);
+    if (age) {
+      filter.set_changed_since(wall_now() - *age);
+    } else {
+      filter.set_changed_since(*since);
+    }
+  }
+  return filter;
+}
+
+int run(const Arguments& arguments, const Settings& settings) {
+  const std::map<std::string, Format> formats{{"jsonl", Format::jsonl},
+                                              {"csv", Format::csv},
+                                              {"urls", Format::urls},
+                                              {"cdxj", Format::cdxj},
+                                              {"sitemap", Format::sitemap}};
+  exporting::Options options{
+      .format = formats.at(arguments.text("--format").value_or("jsonl")),
+      .filter = read_filter(arguments),
+      .broken = arguments.has("--broken"),
+      .processes = settings.crawl.threads == 0 ? usable_cores() : settings.crawl.threads,
+      .output = arguments.text("--output").value_or(""),
+  };
+  if (options.output == "-") options.output.clear();
+  if (const auto style = arguments.text("--content")) {
+    options.content = *style == "text" ? content::Style::text : content::Style::markdown;
+  }
+
+  const bool has_fields = options.format == Format::jsonl || options.format == Format::csv;
+  if (options.content && !has_fields) throw UsageError("--content needs --format jsonl or csv");
+  if (options.content && options.broken) throw UsageError("--content cannot go with --broken");
+  if (options.broken && !has_fields && options.format != Format::urls) {
+    throw UsageError("--broken needs --format jsonl, csv or urls");
+  }
+  exporting::export_crawl(settings.data_dir, options);
+  return 0;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      .name = "export",
+      .summary = "Write out a crawl's pages, their content or its broken links",
+      .details =
+          "Lists every URL that was requested, in order of discovery. It may run while the crawl does.",
+      .examples = {"forager export > pages.jsonl", "forager export --content markdown --status 200",
+                   "forager export --broken --format csv -o broken.csv",
+                   "forager export --format urls --changed-since 7d"},
+      .options =
+          {{.names = "--format", .help = "The default is jsonl.", .value = "jsonl|csv|urls|cdxj|sitemap"},
+           {.names = "--content", .help = "Add each page's main content.", .value = "text|markdown"},
+           {.names = "--broken", .help = "List the links that fail, each with a page that holds it."},
+           {.names = "--status",
+            .help = "Only these, such as 200 or 4xx,5xx; 0 is no response.",
+            .value = "STATUS",
+            .many = true},
+           {.names = "--host",
+            .help = "Only this host; *.example.com includes its subdomains.",
+            .value = "HOST",
+            .many = true},
+           {.names = "--changed-since",
+            .help = "Only pages new or changed since a time (2024-05-01, in UTC) or within an age (7d).",
+            .value = "WHEN"},
+           {.names = "-o,--output",
+            .help = "Write to this file rather than standard output.",
+            .value = "FILE"}},
+      .settings = {"crawl.threads"},
+      .run = run,
+  };
+}
+
+}  // namespace forager::cli

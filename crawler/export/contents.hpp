@@ -1,0 +1,28 @@
+// Turns archived pages into text or Markdown, in child processes that read the archive themselves.
+#pragma once
+
+#include <filesystem>
+
+#include "crawler/content/extract.hpp"
+#include "crawler/content/process_pool.hpp"
+#include "storage/crawl/crawl_reader.hpp"
+
+namespace forager::exporting {
+
+class Contents {
+ public:
+  Contents(CrawlReader& crawl, const std::filesystem::path& folder, content::Style style,
+           std::size_t processes);
+
+  // Starts work on a page. False if it has no content to give, as a redirect has not.
+  bool request(const PageRecord& record);
+
+  // The content of the oldest page requested; empty for a body that is neither HTML nor text.
+  content::Reply take() { return pool_.take(); }
+
+ private:
+  sqlite::Statement locate_;
+  content::ProcessPool pool_;
+};
+
+}  // namespace forager::exporting

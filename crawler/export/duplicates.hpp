@@ -1,0 +1,43 @@
+// Finds, for each page, the first page with the same body, or else with nearly the same text.
+//
+// Two similarity hashes within three bits of each other agree on at least one of their four 16-bit bands
+// (Manku, Jain and Das Sarma, 2007). So the pages are sorted by each band in turn, in a temporary file, and
+// only those in one run are compared.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "storage/crawl/records.hpp"
+#include "storage/sqlite/database.hpp"
+
+namespace forager::exporting {
+
+class Duplicates {
+ public:
+  struct Label {
+    UrlId original = 0;
+    bool exact = false;
+  };
+
+  Duplicates();
+
+  // Add every page, then call find_exact() and, if wanted, find_near().
+  void add(UrlId id, const Digest& digest, std::uint64_t similarity);
+  void find_exact();
+  void find_near();
+
+  // Nothing for an original, or for a page whose body is no longer the one that was added.
+  std::optional<Label> label(UrlId id, const Digest& digest);
+
+ private:
+  void search_band(int band);
+
+  sqlite::Database scratch_ = sqlite::Database::temporary();
+  sqlite::Statement add_;
+  sqlite::Statement mark_;
+  sqlite::Statement label_;
+  bool any_ = false;
+};
+
+}  // namespace forager::exporting

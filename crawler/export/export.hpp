@@ -1,0 +1,31 @@
+// Writes out what a crawl's folder holds; docs/export.md describes each format.
+//
+// An export only reads, a batch at a time, so it may run beside the crawl and never holds back its log.
+// Memory does not grow with the crawl: whatever must be sorted goes to a temporary file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "crawler/content/extract.hpp"
+#include "crawler/export/filter.hpp"
+
+namespace forager::exporting {
+
+enum class Format : std::uint8_t { jsonl, csv, urls, cdxj, sitemap };
+
+struct Options {
+  Format format = Format::jsonl;
+  Filter filter;
+  bool broken = false;  // Only for jsonl, csv and urls.
+  std::optional<content::Style>
+      content;  // Only for jsonl and csv. Forks, so the caller must have one thread.
+  std::size_t processes = 1;
+  std::filesystem::path output;  // Empty for standard output.
+};
+
+void export_crawl(const std::filesystem::path& folder, const Options& options);
+
+}  // namespace forager::exporting

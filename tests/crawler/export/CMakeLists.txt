@@ -1,0 +1,1 @@
+forager_tests(export forager_export)
