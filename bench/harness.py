@@ -43,7 +43,7 @@ class Cost:
 def require(*programs: object) -> None:
     missing = [str(program) for program in programs if not shutil.which(str(program))]
     if missing:
-        sys.exit(f"not found: {', '.join(missing)}. Run scripts/setup bench.")
+        sys.exit(f"not found: {', '.join(missing)}. Run scripts/setup bench and scripts/build.")
 
 
 def start(command: Command, core: int | None, **options: Any) -> "subprocess.Popen[Any]":
@@ -55,6 +55,8 @@ def start(command: Command, core: int | None, **options: Any) -> "subprocess.Pop
 def run(command: Command, core: int | None = SUBJECT_CORE, ok: Sequence[int] = (0,), **options: Any) -> Cost:
     """Runs a command to its end. Options go to Popen; `timeout` is in seconds."""
     timeout = options.pop("timeout", 3600)
+    # A child's peak memory starts from this script's, so forget what the script has since freed.
+    Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         process = start(command, core, **{"stdout": subprocess.DEVNULL, "stderr": errors, **options})
@@ -106,7 +108,7 @@ def interleave(contenders: Mapping[str, Callable[[], Cost]], rounds: int) -> dic
         for name, contender in contenders.items():
             samples[name].append(contender())
     return {
-        name: Cost(*map(statistics.median, zip(*map(dataclasses.astuple, costs))))
+        name: Cost(*[statistics.median(column) for column in zip(*map(dataclasses.astuple, costs))])
         for name, costs in samples.items()
     }
 

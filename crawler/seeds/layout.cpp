@@ -250,7 +250,7 @@ SeedResult parse_list_line(std::string_view line) {
 
 Layout find_layout(Lines& lines, std::size_t sample) {
   const List list(lines, sample);
-  const Layout plain{.header_line = list.header_line};
+  Layout plain{.header_line = list.header_line};
 
   std::optional<Table> best;
   const auto merit = [](const Table& table) {

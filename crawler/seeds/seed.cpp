@@ -126,7 +126,8 @@ std::string seed_excerpt(std::string_view text) {
   if (shown.size() > most_bytes) {
     std::size_t cut = most_bytes;
     while (cut > 0 && (shown[cut] & 0xC0) == 0x80) --cut;  // Not within a character.
-    shown.replace(cut, npos, "...");
+    shown.resize(cut);
+    shown += "...";
   }
   return printable(shown);
 }

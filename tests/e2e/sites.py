@@ -11,12 +11,12 @@ for crawls of many pages or hosts. Both are context managers:
 import contextlib
 import html
 import http.client
-import json
 import socket
 import socketserver
 import ssl
 import struct
 import subprocess
+import sys
 import threading
 import time
 from collections import namedtuple
@@ -24,9 +24,10 @@ from dataclasses import dataclass, field
 from email.message import Message
 from pathlib import Path
 
-from conftest import BUILD
+from conftest import ROOT
 
-SIMWEB = BUILD / "simweb" / "simweb"
+sys.path.append(str(ROOT / "bench"))
+import servers  # noqa: E402 (the benchmarks use the same servers)
 
 
 @dataclass
@@ -189,49 +190,23 @@ class Site:
         self.close()
 
 
-# `time` is comparable with time.monotonic(). `status` is 0 for a reset or a cut body.
-Hit = namedtuple("Hit", "time host target status")
-
-
-class SimWeb:
+class SimWeb(servers.SimWeb):
     """Runs `simweb` with these settings (see `simweb --help`), keeping its files in `folder`.
 
     `expected` holds the right answer. Crawl `seed_file`, which names every host.
     """
 
+    core = None
+
     def __init__(self, folder, *preset, tls=False, **settings):
         self.seed_file = Path(folder) / "simweb-seeds.txt"
         self.log_file = Path(folder) / "simweb.log"
         self.ca_file = Path(folder) / "simweb-ca.pem" if tls else ""
-        settings |= {"seed_file": self.seed_file, "log_file": self.log_file, "ca_file": self.ca_file}
-        words = [f"{k}={json.dumps(v) if isinstance(v, bool) else v}" for k, v in settings.items()]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self.process = subprocess.Popen([SIMWEB, *preset, *words], **pipes)
-        self.expected = json.loads(self.process.stdout.readline())
-        self.port, self.seed = self.expected["port"], self.expected["seed"]
+        files = {"seed_file": self.seed_file, "log_file": self.log_file, "ca_file": self.ca_file}
+        super().__init__(*preset, **files, **settings)
 
     def seeds(self):
         return self.seed_file.read_text().split()
 
     def log(self):
-        """Every request so far, in order of arrival."""
-        rows = map(str.split, self.log_file.read_text().splitlines())
-        return [Hit(float(when), host, target, int(status)) for when, host, target, status in rows]
-
-    def totals(self):
-        """Counts of `requests`, `pages`, `distinct_pages`, `not_modified` and `bytes` so far."""
-        return self.advance(0)
-
-    def advance(self, seconds):
-        """Ages the pages, so that those which change do."""
-        print(round(seconds * 1000), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
-
-    def close(self):
-        self.process.communicate(timeout=10)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.close()
+        return servers.read_log(self.log_file)

@@ -12,7 +12,7 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 
-from sites import SIMWEB, Raw, Reply, SimWeb, Site, in_turn, make_certificate, page
+from sites import Raw, Reply, SimWeb, Site, in_turn, make_certificate, page, servers
 
 
 def get(connection, target, **headers):
@@ -144,5 +144,5 @@ def test_latency_and_crawl_delay(tmp_path):
 
 @pytest.mark.parametrize("word", ["pagse=3", "pages=many", "broken=2", "hosts=0", "hosts=1001"])
 def test_simweb_refuses_bad_settings(word):
-    result = subprocess.run([SIMWEB, word], input="", capture_output=True, text=True)
+    result = subprocess.run([servers.SIMWEB, word], input="", capture_output=True, text=True)
     assert result.returncode == 2 and "see simweb --help" in result.stderr
