@@ -1,0 +1,1 @@
+forager_library(robots PRIVATE forager_url)

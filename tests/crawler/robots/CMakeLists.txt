@@ -1,0 +1,1 @@
+forager_tests(robots forager_robots)
