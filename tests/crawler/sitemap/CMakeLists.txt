@@ -1,0 +1,1 @@
+forager_tests(sitemap forager_sitemap PkgConfig::zlib)
