@@ -1,1 +1,1 @@
-forager_tests(url forager_url Boost::json)
+forager_tests(url forager_url)
