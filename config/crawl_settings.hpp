@@ -17,7 +17,8 @@ struct CrawlSettings {
   FORAGER_SETTING(std::optional<std::uint32_t>, max_depth, {},
                   .help = "Follow links at most this many steps from a seed; 0 fetches only the seeds.",
                   .flag = "--max-depth");
-  FORAGER_SETTING(std::optional<std::uint64_t>, max_pages, {}, .help = "Stop after this many pages.",
+  FORAGER_SETTING(std::optional<std::uint64_t>, max_pages, {},
+                  .help = "Stop once the folder holds this many pages, fetched or failed.",
                   .flag = "--max-pages");
   FORAGER_SETTING(std::optional<Duration>, max_time, {}, .help = "Stop after running this long.",
                   .flag = "--max-time");
@@ -31,6 +32,8 @@ struct CrawlSettings {
                   .flag = "--threads", .max = "1024");
   FORAGER_SETTING(std::uint32_t, connections, 1024, .help = "Transfers in flight, over all hosts.",
                   .flag = "--connections", .min = "1", .max = "1000000");
+  FORAGER_SETTING(std::uint32_t, active_hosts, 16'384,
+                  .help = "Hosts held in memory at once. The others wait their turn on disk.", .min = "1");
   FORAGER_SETTING(bool, allow_private, false,
                   .help = "Follow links to loopback, private and link-local addresses.",
                   .flag = "--allow-private");
@@ -53,14 +56,17 @@ struct PolitenessSettings {
   FORAGER_SETTING(std::uint32_t, per_host, 1, .help = "Requests in flight to one host.", .flag = "--per-host",
                   .min = "1", .max = "1024");
   FORAGER_SETTING(std::uint32_t, per_address, 8,
-                  .help = "Requests in flight to one IP address, over all its hosts.", .min = "1");
+                  .help = "One IP address takes at most the load of this many hosts.", .min = "1");
   FORAGER_SETTING(bool, robots, true, .help = "Obey robots.txt.");
-  FORAGER_SETTING(Duration, max_delay, std::chrono::hours(1),
-                  .help = "The longest pause that Crawl-delay, Retry-After or back-off can impose.");
+  FORAGER_SETTING(Duration, max_delay, std::chrono::minutes(10),
+                  .help =
+                      "The longest pause to wait out. A longer Crawl-delay is cut to it, and a longer "
+                      "Retry-After sets the host aside.");
 };
 
 struct HostSettings {
-  FORAGER_SETTING(std::string, host, "", .help = "The host name that this entry applies to.",
+  FORAGER_SETTING(std::string, host, "",
+                  .help = "The host name that this entry applies to, on any port or as HOST:PORT.",
                   .required = true);
   FORAGER_SETTING(TextMap, headers, {}, .help = "Request headers sent to this host alone.",
                   .check = config::check_one_line, .secret = true);
@@ -79,6 +85,8 @@ struct FetchSettings {
   FORAGER_SETTING(std::uint64_t, min_speed, 100,
                   .help = "Give up on a transfer that stays slower than this; 0 never does.",
                   .unit = "bytes per second");
+  FORAGER_SETTING(Duration, slow_for, std::chrono::seconds(30),
+                  .help = "How long a transfer may stay below min_speed.", .min = "1s");
   FORAGER_SETTING(std::uint32_t, retries, 3, .help = "Further attempts after a failure that may pass.",
                   .max = "100");
   FORAGER_SETTING(std::uint32_t, max_redirects, 20, .help = "The longest chain of redirects to follow.",
@@ -128,7 +136,7 @@ struct DedupSettings {
                   .help =
                       "The Bloom filter's false-positive rate. Answers are exact at any rate; a lower one "
                       "spends memory to save reads.",
-                  .min = "0.000001", .max = "0.9");
+                  .min = "0.000001", .max = "0.5");
   FORAGER_SETTING(std::uint64_t, capacity, 100'000,
                   .help = "The URLs that the filter's first stage holds. It grows past this by itself.",
                   .min = "1", .max = "100000000000");

@@ -1,0 +1,1 @@
+forager_library(fetch PUBLIC forager_crawl_net forager_config forager_url PRIVATE PkgConfig::libcurl)

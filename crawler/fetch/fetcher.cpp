@@ -1,0 +1,132 @@
+#include "crawler/fetch/fetcher.hpp"
+
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include <curl/curl.h>
+
+#include "base/error.hpp"
+#include "crawler/fetch/transfer.hpp"
+
+namespace forager {
+
+class Fetcher::Multi final : SocketHandler {
+ public:
+  Multi(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits)
+      : settings_(settings), loop_(loop), cookies_(cookies), budget_{.limit = limits.body_bytes} {
+    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    handle_ = started == CURLE_OK ? curl_multi_init() : nullptr;
+    if (handle_ == nullptr) throw Error("libcurl cannot start");
+    curl_multi_setopt(handle_, CURLMOPT_MAXCONNECTS, static_cast<long>(limits.connections));
+    curl_multi_setopt(handle_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
+    curl_multi_setopt(handle_, CURLMOPT_SOCKETDATA, this);
+    curl_multi_setopt(handle_, CURLMOPT_SOCKETFUNCTION, &on_socket);
+    curl_multi_setopt(handle_, CURLMOPT_TIMERDATA, this);
+    curl_multi_setopt(handle_, CURLMOPT_TIMERFUNCTION, &on_timer);
+  }
+  Multi(const Multi&) = delete;
+  Multi& operator=(const Multi&) = delete;
+
+  ~Multi() override {
+    for (const Transfer& transfer : transfers_) curl_multi_remove_handle(handle_, transfer.handle());
+    curl_multi_cleanup(handle_);
+  }
+
+  void start(const Request& request, std::uint32_t token) {
+    if (idle_.empty()) idle_.push_back(&transfers_.emplace_back(settings_, loop_, cookies_, budget_));
+    Transfer& transfer = *idle_.back();
+    idle_.pop_back();
+    transfer.prepare(request, token);
+    if (const CURLMcode code = curl_multi_add_handle(handle_, transfer.handle()); code != CURLM_OK) {
+      throw Error(std::string("libcurl cannot start a transfer: ") + curl_multi_strerror(code));
+    }
+  }
+
+  Instant deadline() const { return deadline_; }
+
+  void advance(const Deliver& deliver) {
+    if (deadline_ <= instant_now()) {
+      deadline_ = Instant::max();
+      act(CURL_SOCKET_TIMEOUT, 0);
+      // libcurl reports its next timeout only when that has changed.
+      long wait_ms = -1;
+      if (deadline_ == Instant::max() && curl_multi_timeout(handle_, &wait_ms) == CURLM_OK)
+        set_timer(wait_ms);
+    }
+    int left = 0;
+    while (const CURLMsg* message = curl_multi_info_read(handle_, &left)) {
+      const CURLcode result = message->data.result;
+      Transfer* transfer = nullptr;
+      curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+      curl_multi_remove_handle(handle_, transfer->handle());
+      deliver(transfer->token(), transfer->finish(result));
+      transfer->clear();
+      idle_.push_back(transfer);
+      if (budget_.leader == nullptr) resume_paused();
+    }
+  }
+
+ private:
+  void act(curl_socket_t fd, int events) {
+    int running = 0;
+    curl_multi_socket_action(handle_, fd, events, &running);
+  }
+
+  void on_ready(int fd, Readiness ready) override {
+    act(fd, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
+  }
+
+  void resume_paused() {
+    for (CURL* paused : std::exchange(budget_.paused, {})) curl_easy_pause(paused, CURLPAUSE_CONT);
+  }
+
+  void set_timer(long wait_ms) {
+    deadline_ = wait_ms < 0 ? Instant::max() : instant_now() + Duration(wait_ms);
+  }
+
+  static int on_socket(CURL* /*easy*/, curl_socket_t fd, int what, void* data, void* /*assigned*/) {
+    auto& self = *static_cast<Multi*>(data);
+    if (what == CURL_POLL_REMOVE) {
+      self.loop_.unwatch(fd);
+      // libcurl's own look-up of a proxy's name closes its sockets without telling us.
+      if (!self.settings_.proxy.empty()) self.loop_.forget(fd);
+    } else {
+      self.loop_.watch(fd, {(what & CURL_POLL_IN) != 0, (what & CURL_POLL_OUT) != 0}, self);
+    }
+    return 0;
+  }
+
+  static int on_timer(CURLM* /*multi*/, long wait_ms, void* data) {
+    static_cast<Multi*>(data)->set_timer(wait_ms);
+    return 0;
+  }
+
+  const FetchSettings& settings_;
+  EventLoop& loop_;
+  CookieJar& cookies_;
+  BodyBudget budget_;
+  CURLM* handle_ = nullptr;
+  Instant deadline_ = Instant::max();
+  std::deque<Transfer> transfers_;
+  std::vector<Transfer*> idle_;
+};
+
+Fetcher::Fetcher(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits)
+    : multi_(std::make_unique<Multi>(settings, loop, cookies, limits)) {}
+
+Fetcher::~Fetcher() = default;
+
+void Fetcher::start(const Request& request, std::uint32_t token) {
+  multi_->start(request, token);
+}
+
+Instant Fetcher::deadline() const {
+  return multi_->deadline();
+}
+
+void Fetcher::advance(const Deliver& deliver) {
+  multi_->advance(deliver);
+}
+
+}  // namespace forager

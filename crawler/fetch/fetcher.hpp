@@ -1,0 +1,44 @@
+// Many HTTP requests at once on one event loop, through libcurl's socket interface.
+//
+// A request goes to the address that it names and nowhere else: redirects are not followed, names are not
+// resolved, and proxy variables in the environment are ignored. Certificates are verified. Connections are
+// kept alive. One Fetcher belongs to one thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "config/crawl_settings.hpp"
+#include "crawler/fetch/cookie_jar.hpp"
+#include "crawler/fetch/exchange.hpp"
+#include "crawler/net/event_loop.hpp"
+
+namespace forager {
+
+class Fetcher {
+ public:
+  struct Limits {
+    std::size_t connections = 64;  // open, busy or idle
+    std::size_t body_bytes = std::size_t{256} << 20U;
+  };
+  using Deliver = std::function<void(std::uint32_t token, const Response& response)>;
+
+  // The first three arguments must outlive the Fetcher. Destroying it abandons the requests in flight.
+  Fetcher(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits);
+  ~Fetcher();
+
+  void start(const Request& request, std::uint32_t token);
+
+  // When advance() must next be called, if no socket stirs before.
+  Instant deadline() const;
+  // Call after each turn of the loop. Delivers the responses that are complete.
+  void advance(const Deliver& deliver);
+
+ private:
+  class Multi;
+  std::unique_ptr<Multi> multi_;
+};
+
+}  // namespace forager

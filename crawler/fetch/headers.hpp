@@ -1,0 +1,34 @@
+// The response headers that a crawl acts on, picked out of an HTTP/1 head in one pass.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+
+namespace forager {
+
+// Views into the head that was parsed.
+struct Headers {
+  std::string_view content_type;
+  std::string content_encoding;  // every such header, joined by commas
+  std::optional<std::string_view> location;
+  std::string_view refresh;
+  std::string_view retry_after;
+  std::string_view date;
+  // Empty unless safe to send back in a request.
+  std::string_view etag;
+  std::string_view last_modified;
+  std::vector<std::string_view> robots_tags;
+  bool sets_cookie = false;
+
+  static Headers parse(std::string_view head);
+
+  // The pause that Retry-After asks for. A date is measured against the server's own Date if there is one,
+  // so that clocks need not agree.
+  std::optional<Duration> requested_pause(WallTime now) const;
+};
+
+}  // namespace forager

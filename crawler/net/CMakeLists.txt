@@ -1,0 +1,1 @@
+forager_library(crawl_net PRIVATE PkgConfig::libcares)

@@ -1,0 +1,122 @@
+#include "crawler/net/resolver.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <ares.h>
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+
+namespace forager {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration shortest_lifetime = 5min;
+constexpr Duration longest_lifetime = 24h;
+constexpr Duration timeout_check_period = 250ms;
+constexpr std::size_t most_addresses = 8;
+
+Resolution read_answer(int status, const ares_addrinfo* answer) {
+  Resolution resolution{.lifetime = longest_lifetime};
+  for (const auto* node = answer != nullptr ? answer->nodes : nullptr; node != nullptr;
+       node = node->ai_next) {
+    if (const auto address = IpAddress::from(*node->ai_addr)) resolution.addresses.push_back(*address);
+    const Duration ttl = std::chrono::seconds(node->ai_ttl);
+    resolution.lifetime = std::clamp(ttl, shortest_lifetime, resolution.lifetime);
+  }
+  // Many crawling machines have no route to IPv6, and nearly every site has IPv4.
+  const auto v6 = std::ranges::stable_partition(resolution.addresses, &IpAddress::is_v4);
+  if (resolution.addresses.size() > most_addresses) {
+    if (!v6.empty()) resolution.addresses[most_addresses - 1] = v6.front();
+    resolution.addresses.resize(most_addresses);
+  }
+  if (resolution.addresses.empty()) {
+    const bool no_such_name = status == ARES_SUCCESS || status == ARES_ENOTFOUND || status == ARES_ENODATA ||
+                              status == ARES_EBADNAME;
+    resolution.may_pass = !no_such_name;
+    resolution.error =
+        fmt::format("cannot resolve the name: {}", no_such_name ? "no such host" : ares_strerror(status));
+  }
+  return resolution;
+}
+
+}  // namespace
+
+struct Resolver::Query {
+  Resolver* resolver;
+  std::uint32_t token;
+};
+
+Resolver::Resolver(EventLoop& loop, const std::vector<std::string>& servers) : loop_(loop) {
+  ares_options options{};
+  options.flags = ARES_FLAG_STAYOPEN;
+  options.timeout = 2000;
+  options.tries = 3;
+  // Room for the answers to a full load of look-ups that arrive together.
+  options.socket_receive_buffer_size = 1 << 20;
+  options.sock_state_cb_data = this;
+  options.sock_state_cb = [](void* data, ares_socket_t fd, int read, int write) {
+    auto& self = *static_cast<Resolver*>(data);
+    read != 0 || write != 0 ? self.loop_.watch(fd, {read != 0, write != 0}, self) : self.loop_.forget(fd);
+  };
+  const int status = ares_init_options(
+      &channel_, &options,
+      ARES_OPT_FLAGS | ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_RCVBUF | ARES_OPT_SOCK_STATE_CB);
+  if (status != ARES_SUCCESS)
+    throw Error(fmt::format("cannot set up name look-ups: {}", ares_strerror(status)));
+
+  const std::string list = fmt::format("{}", fmt::join(servers, ","));
+  if (!servers.empty() && ares_set_servers_ports_csv(channel_, list.c_str()) != ARES_SUCCESS) {
+    ares_destroy(channel_);
+    throw UsageError(
+        fmt::format("fetch.dns_servers must list IP addresses, each with an optional port: {}", list));
+  }
+}
+
+Resolver::~Resolver() {
+  ares_destroy(channel_);
+}
+
+void Resolver::start(std::string_view hostname, std::uint32_t token) {
+  if (const auto address = IpAddress::parse(hostname)) {
+    answers_.push_back({token, {{*address}, longest_lifetime}});
+    return;
+  }
+  if (is_localhost(hostname)) {
+    const auto both = IpAddress::localhost();
+    answers_.push_back({token, {{both.begin(), both.end()}, longest_lifetime}});
+    return;
+  }
+  ++waiting_;
+  const ares_addrinfo_hints hints{
+      .ai_flags = ARES_AI_NOSORT, .ai_family = AF_UNSPEC, .ai_socktype = SOCK_STREAM};
+  const auto finish = [](void* data, int status, int /*timeouts*/, ares_addrinfo* answer) {
+    const std::unique_ptr<Query> query(static_cast<Query*>(data));
+    --query->resolver->waiting_;
+    query->resolver->answers_.push_back({query->token, read_answer(status, answer)});
+    if (answer != nullptr) ares_freeaddrinfo(answer);
+  };
+  ares_getaddrinfo(channel_, std::string(hostname).c_str(), nullptr, &hints, finish, new Query{this, token});
+}
+
+Instant Resolver::deadline() const {
+  if (!answers_.empty()) return Instant::min();
+  return waiting_ > 0 ? next_timeout_check_ : Instant::max();
+}
+
+std::vector<Resolver::Answer> Resolver::take_answers() {
+  if (waiting_ > 0 && instant_now() >= next_timeout_check_) {
+    ares_process_fd(channel_, ARES_SOCKET_BAD, ARES_SOCKET_BAD);
+    next_timeout_check_ = instant_now() + timeout_check_period;
+  }
+  return std::exchange(answers_, {});
+}
+
+void Resolver::on_ready(int fd, Readiness ready) {
+  ares_process_fd(channel_, ready.read ? fd : ARES_SOCKET_BAD, ready.write ? fd : ARES_SOCKET_BAD);
+}
+
+}  // namespace forager
