@@ -8,15 +8,10 @@
 
 #include "base/time.hpp"
 #include "crawler/frontier/host_status.hpp"
-#include "crawler/url/url.hpp"
+#include "crawler/seeds/seed.hpp"
 #include "storage/crawl/crawl_reader.hpp"
 
 namespace forager {
-
-struct Seed {
-  Url url;
-  bool scheme_guessed = false;
-};
 
 enum class CrawlState : std::uint8_t { running, paused, watching, stopping };
 

@@ -25,6 +25,11 @@ inline std::filesystem::path archive_path(const std::filesystem::path& folder) {
 inline constexpr std::string_view url_set = "urls";
 inline constexpr std::string_view payload_set = "payloads";
 
+// A URL that only nofollow pages link to is kept under this key, so that its own key stays new.
+inline std::string nofollow_key(std::string_view key) {
+  return "nofollow " + std::string(key);
+}
+
 // Times are stored as milliseconds since 1970.
 inline std::int64_t stored(WallTime time) {
   return time.time_since_epoch().count();
