@@ -1,0 +1,89 @@
+#include "cli/service.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include "base/log.hpp"
+#include "config/settings.hpp"
+#include "storage/sets/service.hpp"
+#include "web/api/presence.hpp"
+#include "web/api/routes.hpp"
+#include "web/http/server.hpp"
+
+namespace forager::cli {
+namespace {
+
+constexpr std::uint16_t usual_http_port = 7420;
+constexpr std::uint16_t usual_resp_port = 6379;
+// How many of the largest bodies the HTTP server holds at once.
+constexpr std::uint64_t buffered_bodies = 8;
+
+std::optional<net::Listener> listener_for(const Settings& settings, const std::string& key,
+                                          const std::string& text, std::uint16_t usual_port) {
+  const bool named = settings.was_set(key);
+  try {
+    const std::optional<net::Address> address = net::parse_address(text, usual_port);
+    if (!address) return std::nullopt;
+    net::Listener listener = net::listen_on(*address, settings.service.token,
+                                            named ? net::IfTaken::fail : net::IfTaken::use_another_port);
+    if (address->port != 0 && listener.address != *address) {
+      log::info("Port {} is taken; using {}", address->port, listener.address.port);
+    }
+    return listener;
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", named ? settings.origins.at(key) : key, error.what()));
+  }
+}
+
+// The usual soft limit, 1,024, is less than service.max_connections needs.
+void allow_all_descriptors() {
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+}  // namespace
+
+// The servers go first, since they use the sets.
+struct Service::Parts {
+  Descriptor crawl_mark;
+  std::string url;
+  std::optional<sets::SetService> sets;
+  std::optional<http::Server> http;
+};
+
+Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::make_unique<Parts>()) {
+  const ServiceSettings& service = settings.service;
+  auto http_listener = listener_for(settings, "service.listen", service.listen, usual_http_port);
+  auto resp_listener = listener_for(settings, "service.resp", service.resp, usual_resp_port);
+  if (crawl != nullptr) parts_->crawl_mark = api::mark_crawl_running(settings.data_dir);
+  if (!http_listener && !resp_listener) {
+    if (crawl == nullptr) throw UsageError("there is nothing to serve: --listen and --resp are both off");
+    return;
+  }
+
+  allow_all_descriptors();
+  sets::SetService& sets = parts_->sets.emplace(sets::Options::from(settings));
+  // Most crawls never use a named set, and so get no file for them. A service alone must fail now, not at
+  // its first request, if the folder is in use.
+  if (crawl == nullptr) sets.call(&sets::Keyspace::create_file);
+
+  if (http_listener) {
+    parts_->url = fmt::format("http://{}/", http_listener->address.text());
+    parts_->http.emplace(
+        std::move(*http_listener),
+        http::Router(api::all_routes({settings.data_dir, &sets, crawl, service.max_batch}), service.token),
+        http::Limits{service.max_body, service.max_connections, service.idle_timeout,
+                     buffered_bodies * service.max_body});
+    log::info("Dashboard and API on {}", parts_->url);
+  }
+}
+
+Service::~Service() = default;
+
+std::string Service::url() const {
+  return parts_->url;
+}
+
+}  // namespace forager::cli

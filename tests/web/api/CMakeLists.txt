@@ -1,0 +1,1 @@
+forager_tests(api forager_api forager_dashboard Boost::json)

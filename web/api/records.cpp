@@ -1,0 +1,70 @@
+#include "web/api/records.hpp"
+
+#include <array>
+
+#include "web/api/status.hpp"
+
+namespace forager::api {
+namespace {
+
+void write_answer_fields(JsonWriter& json, const Page& page) {
+  static constexpr std::array<std::string_view, 4> results{"fetched", "redirected", "failed", "sitemap"};
+  json.field("status", page.status).field("fetched_at", page.fetched_at);
+  json.field("content_type", page.content_type).field("title", page.title).field("size", page.size);
+  json.field("result", results.at(static_cast<std::size_t>(page.result)));
+  json.field_or_null("error", page.error)
+      .field_or_null("location", page.location)
+      .field("due_at", page.due_at);
+}
+
+void write_account_fields(JsonWriter& json, const Account& account) {
+  const UrlRecord& url = account.url;
+  json.field("url", url.url).field("fate", name_of(account.fate)).field("reason", account.reason);
+  json.field_or_null("skip", url.skip == Skip::none ? "" : name_of(url.skip));
+  json.field("depth", account.fate == Fate::unknown ? std::nullopt : std::optional(url.depth));
+  json.key("page");
+  if (account.page) {
+    write_answer_fields(json.begin_object(), *account.page);
+    json.end_object();
+  } else {
+    json.null();
+  }
+}
+
+}  // namespace
+
+void write_page(JsonWriter& json, const PageRecord& record) {
+  json.begin_object().field("url", record.url.url).field("depth", record.url.depth);
+  write_answer_fields(json.field_or_null("referrer", record.referrer), record.page);
+  json.end_object();
+}
+
+void write_host(JsonWriter& json, const HostRecord& host, const HostStatus* live) {
+  json.begin_object().field("name", host.name).field("fetched", host.fetched).field("failed", host.failed);
+  json.field("queued", host.queued);
+  json.field_or_null("error", live != nullptr && !live->error.empty() ? live->error : host.error).key("live");
+  if (live != nullptr) {
+    json.begin_object()
+        .field("delay_seconds", seconds(live->delay))
+        .field("wait_seconds", seconds(live->wait));
+    json.field("in_flight", live->in_flight).field("requests", live->requests).field("errors", live->errors);
+    json.field("set_aside", live->set_aside).end_object();
+  } else {
+    json.null();
+  }
+  json.end_object();
+}
+
+void write_explanation(JsonWriter& json, const Explanation& explanation) {
+  write_account_fields(json.begin_object(), explanation.account);
+  json.key("redirects").begin_array();
+  for (const Account& hop : explanation.redirects) {
+    write_account_fields(json.begin_object(), hop);
+    json.end_object();
+  }
+  json.end_array().key("referrers").begin_array();
+  for (const std::string& referrer : explanation.referrers) json.value(referrer);
+  json.end_array().field("more_referrers", explanation.more_referrers).end_object();
+}
+
+}  // namespace forager::api

@@ -1,0 +1,20 @@
+// A crawl's records as JSON objects.
+#pragma once
+
+#include <optional>
+
+#include "crawler/explain/explain.hpp"
+#include "crawler/frontier/host_status.hpp"
+#include "web/json/writer.hpp"
+
+namespace forager::api {
+
+// Its fields are named as in `forager export`.
+void write_page(JsonWriter& json, const PageRecord& record);
+
+// `live` is null unless a crawl in this process has the host in memory.
+void write_host(JsonWriter& json, const HostRecord& host, const HostStatus* live);
+
+void write_explanation(JsonWriter& json, const Explanation& explanation);
+
+}  // namespace forager::api

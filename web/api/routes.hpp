@@ -1,0 +1,34 @@
+// The HTTP API. docs/http-api.md and openapi.json describe it.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+#include "web/http/router.hpp"
+
+namespace forager {
+class CrawlControl;
+}
+namespace forager::sets {
+class SetService;
+}
+
+namespace forager::api {
+
+// What the routes work on. It must outlive them.
+struct Backend {
+  std::filesystem::path folder;
+  sets::SetService* sets = nullptr;
+  // Null unless this process runs a crawl. Another's crawl, or a stopped one, is read from the folder.
+  CrawlControl* crawl = nullptr;
+  std::size_t max_batch = 0;
+};
+
+// The groups below, with /healthz and the dashboard.
+std::vector<http::Route> all_routes(const Backend& backend);
+
+std::vector<http::Route> set_routes(const Backend& backend);
+std::vector<http::Route> crawl_routes(const Backend& backend);
+
+}  // namespace forager::api

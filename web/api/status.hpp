@@ -1,0 +1,53 @@
+// One folder's figures at one moment: what /stats, /metrics and `forager status` show.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crawler/engine/crawl_control.hpp"
+#include "storage/sets/key_info.hpp"
+#include "web/json/writer.hpp"
+
+namespace forager::api {
+
+struct CrawlStatus {
+  // running, paused, watching, stopping or stopped.
+  std::string_view state;
+  CrawlStats stats;
+
+  // What only the crawl's own process knows.
+  std::optional<Duration> elapsed;
+  std::optional<std::size_t> in_flight;
+  std::optional<std::size_t> active_hosts;
+
+  static CrawlStatus of(LiveStats live);
+  static CrawlStatus of(CrawlReader& reader, const std::filesystem::path& folder);
+};
+
+struct Status {
+  std::optional<CrawlStatus> crawl;
+  std::vector<sets::KeyInfo> sets;
+  std::vector<sets::KeyInfo> filters;  // Made by BF and CF commands.
+
+  static Status of(std::optional<CrawlStatus> crawl, std::vector<sets::KeyInfo> keys);
+
+  // The crawl's seen-set and the named sets together.
+  SeenStats total_dedup() const;
+};
+
+std::string to_json(const Status& status);
+void write_set(JsonWriter& json, const sets::KeyInfo& set);
+
+// Prometheus's text format.
+std::string to_metrics(const Status& status);
+
+inline double seconds(Duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
+inline std::optional<double> seconds(const std::optional<Duration>& duration) {
+  return duration ? std::optional(seconds(*duration)) : std::nullopt;
+}
+
+}  // namespace forager::api

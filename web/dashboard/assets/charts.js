@@ -1,0 +1,112 @@
+// Live line charts over the last five minutes.
+
+import { byId } from "./dom.js";
+import { duration } from "./format.js";
+
+const LONGEST = 300;
+const SHORTEST = 10;
+
+/** A colour of the theme in force, as #rrggbb. @param {string} name */
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+/** @typedef {{label: string, tint: string, dashed?: boolean}} Series */
+/** @typedef {{x: number, y: number}} Point */
+
+/** @param {Series} series @returns {import("chart.js").ChartDataset<"line", Point[]>} */
+function dataset({ label, tint, dashed }) {
+  return {
+    label,
+    data: [],
+    borderColor: () => colour(tint),
+    borderWidth: dashed ? 1.5 : 2,
+    borderDash: dashed ? [4, 4] : [],
+    pointRadius: 0,
+    cubicInterpolationMode: "monotone",
+    fill: !dashed,
+    backgroundColor: ({ chart }) => {
+      const fade = chart.ctx.createLinearGradient(0, 0, 0, chart.height);
+      fade.addColorStop(0, `${colour(tint)}48`);
+      fade.addColorStop(0.85, `${colour(tint)}04`);
+      return fade;
+    },
+  };
+}
+
+/** @param {number} x Seconds from now. */
+const ago = (x) => (x > -0.5 ? "now" : `${duration(Math.round(-x))} ago`);
+
+export class Trend {
+  /** @type {{time: number, values: number[]}[]} */
+  #samples = [];
+  #chart;
+
+  /** @param {string} id @param {Series[]} series @param {(value: number) => string} format */
+  constructor(id, series, format) {
+    const ticks = {
+      color: () => colour("soft"),
+      font: { size: 11, family: getComputedStyle(document.body).fontFamily },
+    };
+    this.#chart = new Chart(/** @type {HTMLCanvasElement} */ (byId(id)), {
+      type: "line",
+      data: { datasets: series.map(dataset) },
+      options: {
+        animation: false,
+        maintainAspectRatio: false,
+        interaction: { mode: "index", intersect: false },
+        plugins: {
+          legend: { display: false },
+          tooltip: {
+            displayColors: false,
+            callbacks: {
+              title: ([item]) => ago(item.parsed.x),
+              label: (item) => `${item.dataset.label}: ${format(item.parsed.y)}`,
+            },
+          },
+        },
+        scales: {
+          x: {
+            type: "linear",
+            min: -SHORTEST,
+            max: 0,
+            grid: { display: false, drawBorder: false },
+            afterBuildTicks: (axis) => (axis.ticks = [{ value: axis.min }, { value: 0 }]),
+            ticks: { ...ticks, align: "inner", padding: 0, callback: (x) => ago(Number(x)) },
+          },
+          y: {
+            beginAtZero: true,
+            position: "right",
+            grid: { color: () => colour("line"), drawBorder: false, drawTicks: false },
+            ticks: { ...ticks, maxTicksLimit: 4, padding: 8, callback: (y) => format(Number(y)) },
+          },
+        },
+      },
+    });
+  }
+
+  /** @param {number} time In seconds. @param {number[]} values One for each series. */
+  add(time, ...values) {
+    this.#samples = [...this.#samples.filter((sample) => sample.time >= time - LONGEST), { time, values }];
+    this.#chart.data.datasets.forEach((line, index) => {
+      line.data = this.#samples.map((sample) => ({ x: sample.time - time, y: sample.values[index] }));
+    });
+    const { x, y } = this.#chart.options.scales ?? {};
+    if (x) x.min = Math.min(this.#samples[0].time - time, -SHORTEST);
+    // An axis over nothing but zeros has no scale worth showing.
+    if (y?.ticks) y.ticks.display = this.#samples.some((sample) => sample.values.some(Boolean));
+    this.#chart.update();
+  }
+}
+
+/** Turns a growing total into its rate over the last few seconds. */
+export class Rate {
+  /** @type {{time: number, total: number}[]} */
+  #recent = [];
+
+  /** @param {number} time @param {number} total @returns {number | null} Nothing until it has two samples. */
+  add(time, total) {
+    // A total falls when a set is deleted or the service restarts.
+    this.#recent = [...this.#recent.filter((sample) => sample.total <= total).slice(-4), { time, total }];
+    const [first] = this.#recent;
+    return time > first.time ? (total - first.total) / (time - first.time) : null;
+  }
+}

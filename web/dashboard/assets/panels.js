@@ -1,0 +1,194 @@
+// Draws each card from the service's answers.
+
+import { Rate, Trend } from "./charts.js";
+import { byId, element, setBars, setRows, setText, setTexts, setWidth } from "./dom.js";
+import { bytes, compact, count, duration, percent, plural, rate, share, words } from "./format.js";
+
+const SETS_SHOWN = 20;
+
+const workRate = new Rate();
+const repeatRate = new Rate();
+const workTrend = new Trend("rate-chart", [{ label: "Per second", tint: "green" }], compact);
+const levelTrend = new Trend("level-chart", [{ label: "URLs", tint: "blue" }], compact);
+const repeatTrend = new Trend("repeats-chart", [{ label: "Per second", tint: "violet" }], compact);
+const errorTrend = new Trend(
+  "error-chart",
+  [
+    { label: "Measured", tint: "amber" },
+    { label: "Predicted", tint: "soft", dashed: true },
+  ],
+  percent,
+);
+
+/** @param {Stats} stats @param {Dedup} dedup @param {number} time */
+function showTrends({ crawl, pages, sets }, dedup, time) {
+  const work = workRate.add(time, crawl ? pages.fetched : dedup.checked);
+  const repeats = repeatRate.add(time, dedup.duplicates);
+  const level = crawl ? pages.queued : dedup.keys;
+  if (work !== null) workTrend.add(time, work);
+  if (repeats !== null) repeatTrend.add(time, repeats);
+  levelTrend.add(time, level);
+  errorTrend.add(time, dedup.filter.measured_fpr, dedup.filter.predicted_fpr);
+  setTexts({
+    "rate-title": crawl ? "Pages per second" : "Checks per second",
+    rate: work === null ? "–" : rate(work),
+    "rate-note": crawl
+      ? `${count(pages.fetched)} fetched, ${count(pages.failed)} failed`
+      : `${count(dedup.checked)} in all`,
+    "level-title": crawl ? "Queue" : "Keys held",
+    level: count(level),
+    "level-note": crawl
+      ? `URLs, ${count(crawl.in_flight ?? 0)} in flight`
+      : `in ${plural(sets.length, "set")}`,
+    repeats: repeats === null ? "–" : rate(repeats),
+    "repeats-note": `${count(dedup.duplicates)} in all, ${percent(share(dedup.duplicates, dedup.checked))} of checks`,
+    rescued: count(dedup.false_positives),
+    measured: `Measured ${percent(dedup.filter.measured_fpr)}`,
+    predicted: `Predicted ${percent(dedup.filter.predicted_fpr)}`,
+  });
+}
+
+/** @param {Stats} stats @param {Dedup} dedup */
+function showFunnel({ crawl, pages }, dedup) {
+  const admitted = pages.fetched + pages.redirected + pages.failed + pages.sitemaps + pages.queued;
+  /** @type {[string, number, string][]} */
+  const steps = crawl
+    ? [
+        ["Links found", crawl.links, "violet"],
+        ["Checked against the seen-set", dedup.checked, "violet"],
+        ["New URLs", dedup.new, "blue"],
+        ["Queued for fetching", admitted, "blue"],
+        ["Pages fetched", pages.fetched, "green"],
+      ]
+    : [
+        ["Checked", dedup.checked, "violet"],
+        ["Duplicates", dedup.duplicates, "violet"],
+        ["New", dedup.new, "blue"],
+        ["Still held", dedup.keys, "green"],
+      ];
+  const widest = Math.max(...steps.map(([, value]) => value));
+  setTexts({ "funnel-title": crawl ? "From links to pages" : "From checks to keys" });
+  setBars(
+    "funnel",
+    steps.map(([label, value, tint]) => ({
+      label,
+      value: count(value),
+      fraction: share(value, widest),
+      tint,
+    })),
+  );
+}
+
+/** @param {Dedup} dedup */
+function showSeenSet({ answered_by: tiers, checked, filter }) {
+  Object.entries({ Cache: tiers.cache, Filter: tiers.filter, Store: tiers.store }).forEach(
+    ([name, answers], index) => {
+      setWidth(byId("tiers").children[index], share(answers, checked));
+      setText(byId("tier-legend").children[index], `${name} ${percent(share(answers, checked))}`);
+    },
+  );
+  setTexts({ "filter-note": `${bytes(filter.bytes)} for ${compact(filter.items)} keys` });
+  setBars(
+    "stages",
+    filter.by_stage.map((stage, index) => ({
+      label: `Stage ${index + 1}`,
+      value: `${percent(stage.fill)} of ${compact(stage.capacity)} · ${bytes(stage.bytes)}`,
+      fraction: stage.fill,
+    })),
+  );
+}
+
+/** @param {Record<string, number>} skipped */
+function showSkipped(skipped) {
+  const reasons = Object.entries(skipped).filter(([, value]) => value > 0);
+  reasons.sort(([, a], [, b]) => b - a);
+  setTexts({ "skipped-note": count(reasons.reduce((sum, [, value]) => sum + value, 0)) });
+  setBars(
+    "skipped",
+    reasons.map(([name, value]) => ({
+      label: words(name),
+      value: count(value),
+      fraction: value / reasons[0][1],
+    })),
+  );
+}
+
+/** @param {(Node | string)[]} name @param {string[]} figures */
+function tableRow(name, figures) {
+  const first = element("td", "text", ...name);
+  first.title = name.map((part) => (typeof part === "string" ? part : part.textContent)).join(": ");
+  return element("tr", "", first, ...figures.map((figure) => element("td", "", figure)));
+}
+
+/** @param {Stats} stats */
+function showSets({ crawl, sets }) {
+  byId("sets-card").hidden = crawl !== null && sets.length === 0;
+  byId("sets-table").hidden = sets.length === 0;
+  byId("no-sets").hidden = sets.length > 0;
+  setTexts({ "sets-note": sets.length > SETS_SHOWN ? `the largest of ${count(sets.length)}` : "" });
+  const largest = [...sets].sort((a, b) => b.keys - a.keys).slice(0, SETS_SHOWN);
+  setRows(
+    "sets",
+    largest.map((set) => {
+      const life = set.forget_after_seconds === null ? "for ever" : duration(set.forget_after_seconds);
+      return tableRow([set.name], [count(set.keys), count(set.duplicates), bytes(set.memory_bytes), life]);
+    }),
+  );
+}
+
+/** @param {Stats} stats @param {number} time In seconds. */
+export function showStats(stats, time) {
+  const dedup = stats.crawl?.dedup ?? stats.dedup;
+  for (const card of document.querySelectorAll("[data-needs=crawl]"))
+    card.toggleAttribute("hidden", !stats.crawl);
+  showTrends(stats, dedup, time);
+  showFunnel(stats, dedup);
+  showSeenSet(dedup);
+  showSkipped(stats.skipped);
+  showSets(stats);
+}
+
+/** @param {Host} host */
+function pace({ live }) {
+  if (!live) return "–";
+  return live.set_aside ? "set aside" : duration(live.delay_seconds);
+}
+
+/** @param {Host[]} hosts @param {number} total */
+export function showHosts(hosts, total) {
+  setTexts({ "hosts-note": total > hosts.length ? `the busiest of ${count(total)}` : "" });
+  setRows(
+    "hosts",
+    hosts.map((host) =>
+      tableRow(host.error ? [host.name, element("span", "bad", host.error)] : [host.name], [
+        count(host.fetched),
+        count(host.queued),
+        count(host.failed),
+        pace(host),
+      ]),
+    ),
+  );
+}
+
+/** @param {Page[]} pages */
+export function showPages(pages) {
+  setRows(
+    "pages",
+    pages.map((page) => {
+      const tint = { 2: "green", 3: "blue" }[Math.floor(page.status / 100)] ?? "red";
+      const button = element(
+        "button",
+        "",
+        element("span", `pill ${tint}`, String(page.status || "–")),
+        element(
+          "span",
+          "title",
+          page.title || page.error || (page.location ? `Leads to ${page.location}` : page.content_type),
+        ),
+        element("span", "note", page.url),
+      );
+      button.dataset.url = page.url;
+      return element("li", "", button);
+    }),
+  );
+}

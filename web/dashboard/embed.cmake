@@ -1,0 +1,11 @@
+# Writes OUTPUT, a C++ source that holds each of FILES under its name.
+set(source "#include \"web/dashboard/embedded.hpp\"\n\n")
+string(APPEND source "std::optional<std::string_view> forager::embedded_file(std::string_view name) {\n")
+foreach(file ${FILES})
+  cmake_path(GET file FILENAME name)
+  file(SIZE ${file} size)
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND source "  if (name == \"${name}\") return std::string_view(\"${bytes}\", ${size});\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}  return std::nullopt;\n}\n")

@@ -1,0 +1,77 @@
+// What the API answers, as far as the dashboard reads it. web/api/openapi.json has the rest.
+
+declare const Chart: typeof import("chart.js").Chart;
+
+interface Dedup {
+  keys: number;
+  checked: number;
+  new: number;
+  duplicates: number;
+  false_positives: number;
+  answered_by: { cache: number; filter: number; store: number };
+  memory_bytes: number;
+  filter: {
+    items: number;
+    bytes: number;
+    predicted_fpr: number;
+    measured_fpr: number;
+    by_stage: { items: number; capacity: number; bytes: number; fill: number }[];
+  };
+}
+
+interface NamedSet extends Dedup {
+  name: string;
+  forget_after_seconds: number | null;
+}
+
+interface Crawl {
+  state: "running" | "paused" | "watching" | "stopping" | "stopped";
+  elapsed_seconds: number | null;
+  in_flight: number | null;
+  hosts: number;
+  links: number;
+  bytes: number;
+  dedup: Dedup;
+}
+
+interface Stats {
+  version: string;
+  crawl: Crawl | null;
+  pages: { fetched: number; redirected: number; failed: number; sitemaps: number; queued: number };
+  dedup: Dedup;
+  skipped: Record<string, number>;
+  sets: NamedSet[];
+}
+
+interface Host {
+  name: string;
+  fetched: number;
+  failed: number;
+  queued: number;
+  error: string | null;
+  live: { delay_seconds: number; set_aside: boolean } | null;
+}
+
+interface Page {
+  url: string;
+  status: number;
+  title: string;
+  content_type: string;
+  size: number;
+  location: string | null;
+  error: string | null;
+}
+
+interface Account {
+  url: string;
+  fate: "unknown" | "queued" | "fetched" | "redirected" | "failed" | "skipped";
+  reason: string;
+  depth: number | null;
+  page: Omit<Page, "url"> | null;
+}
+
+interface Explanation extends Account {
+  redirects: Account[];
+  referrers: string[];
+  more_referrers: boolean;
+}
