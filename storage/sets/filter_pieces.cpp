@@ -57,11 +57,12 @@ void save_in_pieces(const filterlib::Filter& filter, filterlib::SaveOptions opti
   out.flush();
 }
 
-std::unique_ptr<filterlib::Filter> load_in_pieces(const std::function<std::string_view()>& next) {
+std::unique_ptr<filterlib::Filter> load_in_pieces(const filterlib::LoadOptions& options,
+                                                  const std::function<std::string_view()>& next) {
   PieceSource source(next);
   std::istream in(&source);
   in.exceptions(std::ios::badbit);
-  return filterlib::load_any(in);
+  return filterlib::load_any(in, options);
 }
 
 }  // namespace forager::sets

@@ -14,6 +14,7 @@ void save_in_pieces(const filterlib::Filter& filter, filterlib::SaveOptions opti
                     const std::function<void(std::string_view)>& take);
 
 // `next` gives each piece in turn, and then an empty one. Throws as filterlib::load_any does.
-std::unique_ptr<filterlib::Filter> load_in_pieces(const std::function<std::string_view()>& next);
+std::unique_ptr<filterlib::Filter> load_in_pieces(const filterlib::LoadOptions& options,
+                                                  const std::function<std::string_view()>& next);
 
 }  // namespace forager::sets

@@ -294,7 +294,7 @@ void Keyspace::shed_memory() {
 
 Changes Keyspace::commit(Counters counters) {
   Changes changes;
-  if (!database_) return changes;
+  if (!database_ || (!transaction_ && counters == Counters::may_wait)) return changes;
   begin();
   for (std::string& name : std::exchange(touched_, {})) {
     const auto found = keys_.find(name);
@@ -319,12 +319,8 @@ Changes Keyspace::commit(Counters counters) {
 }
 
 bool Keyspace::maintain() {
-  for (const auto& [name, key] : keys_) {
-    if (!key->set) continue;
-    begin();
-    if (key->set->maintain()) return true;
-  }
-  return false;
+  return std::ranges::any_of(
+      keys_, [](const auto& entry) { return entry.second->set && entry.second->set->maintain(); });
 }
 
 void Keyspace::expire() {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include <filterlib/cuckoo_filter.hpp>
 #include <filterlib/scalable_bloom.hpp>
 
 #include "storage/sets/filter_pieces.hpp"
 
 namespace forager::sets {
 
+using filterlib::CuckooFilter;
 using filterlib::Outcome;
 
 namespace {
@@ -35,12 +37,18 @@ StoredFilter::~StoredFilter() {
   total_bytes_ -= bytes_;
 }
 
+template <typename Visit>
+auto StoredFilter::with_filter(Visit visit) const {
+  return filter_->kind() == filterlib::Kind::cuckoo ? visit(static_cast<CuckooFilter&>(*filter_))
+                                                    : visit(static_cast<filterlib::ScalableBloom&>(*filter_));
+}
+
 std::uint64_t StoredFilter::items() const {
-  return static_cast<const filterlib::ScalableBloom&>(*filter_).size();
+  return with_filter([](const auto& filter) { return filter.size(); });
 }
 
 void StoredFilter::weigh() {
-  const std::uint64_t bytes = static_cast<const filterlib::ScalableBloom&>(*filter_).bytes();
+  const std::uint64_t bytes = with_filter([](const auto& filter) { return filter.bytes(); });
   total_bytes_ += bytes - std::exchange(bytes_, bytes);
 }
 
@@ -48,12 +56,37 @@ std::vector<Outcome> StoredFilter::add_absent(std::span<const std::string_view> 
   return change(Action::add_absent, items);
 }
 
-std::vector<Outcome> StoredFilter::apply(Action /*action*/, std::span<const std::uint64_t> hashes,
+std::vector<Outcome> StoredFilter::add_copies(std::span<const std::string_view> items) {
+  return change(Action::add_copy, items);
+}
+
+bool StoredFilter::remove(std::string_view item) {
+  return change(Action::remove, {&item, 1}).front() == Outcome::added;
+}
+
+void StoredFilter::compact() {
+  dynamic_cast<CuckooFilter&>(*filter_).compact();
+  weigh();
+  changed_ = needs_snapshot_ = true;
+}
+
+// `added` stands for any change, a removal too.
+std::vector<Outcome> StoredFilter::apply(Action action, std::span<const std::uint64_t> hashes,
                                          std::uint64_t max_bytes) {
   std::vector<Outcome> outcomes(hashes.size());
-  auto& bloom = static_cast<filterlib::ScalableBloom&>(*filter_);
-  bloom.set_max_bytes(max_bytes);
-  bloom.test_and_insert(hashes, outcomes);
+  with_filter([max_bytes](auto& filter) { filter.set_max_bytes(max_bytes); });
+  if (action == Action::add_absent) {
+    with_filter([&](auto& filter) { filter.test_and_insert(hashes, outcomes); });
+    return outcomes;
+  }
+  auto& cuckoo = dynamic_cast<CuckooFilter&>(*filter_);
+  if (action == Action::add_copy) {
+    cuckoo.insert(hashes, outcomes);
+  } else {
+    std::ranges::transform(hashes, outcomes.begin(), [&](std::uint64_t hash) {
+      return cuckoo.remove(hash) == filterlib::Removal::removed ? Outcome::added : Outcome::present;
+    });
+  }
   return outcomes;
 }
 
@@ -110,7 +143,7 @@ void StoredFilter::load() {
   {
     sqlite::Rows pieces = select.query(name_id_, true);
     bool more = true;
-    filter_ = load_in_pieces([&] {
+    filter_ = load_in_pieces({}, [&] {
       more = more && pieces.next();
       return more ? pieces.get<std::string_view>(0) : std::string_view();
     });

@@ -31,17 +31,25 @@ class StoredFilter {
   // Adds each item that does not seem present.
   std::vector<filterlib::Outcome> add_absent(std::span<const std::string_view> items);
 
+  // These three are for cuckoo filters only.
+  std::vector<filterlib::Outcome> add_copies(std::span<const std::string_view> items);
+  bool remove(std::string_view item);
+  void compact();
+
   // Writes the changes, and says whether there were any.
   bool flush();
   void delete_rows();
 
  private:
   // The numbers are stored.
-  enum class Action : std::uint8_t { snapshot = 0, add_absent = 1, add = 2, remove = 3 };
+  enum class Action : std::uint8_t { snapshot = 0, add_absent = 1, add_copy = 2, remove = 3 };
 
   std::vector<filterlib::Outcome> change(Action action, std::span<const std::string_view> items);
   std::vector<filterlib::Outcome> apply(Action action, std::span<const std::uint64_t> hashes,
                                         std::uint64_t max_bytes);
+  // Calls visit() with the filter as its own type.
+  template <typename Visit>
+  auto with_filter(Visit visit) const;
   void weigh();
   void load();
   void append_row(Action action, sqlite::Blob data);

@@ -1,0 +1,1 @@
+forager_tests(resp forager_resp)

@@ -1,0 +1,162 @@
+#include "web/resp/filters.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "storage/sets/filter_pieces.hpp"
+
+namespace forager::resp {
+namespace {
+
+// A dump is this header, then filterlib's file format in chunks. Each chunk's first byte says whether more
+// follow. Cursor n + 1 comes with chunk n, counting from 1.
+constexpr std::string_view dump_header = "Forager filter dump 1";
+constexpr char more_chunks = '+';
+constexpr char last_chunk = '.';
+constexpr std::size_t max_chunk_bytes = (std::size_t{16} << 20U) - 1;
+
+constexpr std::size_t max_uploads = 64;
+constexpr std::chrono::minutes upload_patience(10);
+
+constexpr auto no_memory = "ERR Insufficient memory to create filter";
+
+std::uint64_t uploaded_bytes(const Shared& shared) {
+  std::uint64_t bytes = 0;
+  for (const auto& [name, upload] : shared.uploads) {
+    for (const std::string& chunk : upload.chunks) bytes += chunk.size();
+  }
+  return bytes;
+}
+
+std::string bad_data(sets::Kind kind) {
+  return kind == sets::Kind::bloom ? "ERR received bad data" : "Couldn't load chunk!";
+}
+
+void begin_upload(const Call& call, sets::Kind kind) {
+  if (call.words[3] != dump_header) {
+    throw CommandError(std::string(kind == sets::Kind::bloom ? "ERR received bad data" : "Invalid header") +
+                       ": not a Forager dump. RedisBloom's dumps use another layout; add the items again");
+  }
+  auto& uploads = call.shared.uploads;
+  if (uploads.size() >= max_uploads) throw CommandError("ERR too many filters are being loaded at once");
+  uploads[call.key()] = {instant_now(), {}};
+}
+
+void finish_upload(const Call& call, sets::Kind kind, std::vector<std::string> chunks) {
+  create_filter(call, [&](const filterlib::Hasher& /*hasher*/, std::uint64_t max_bytes) {
+    std::size_t next = 0;
+    std::string current;
+    try {
+      auto filter = sets::load_in_pieces({.max_bytes = max_bytes}, [&]() -> std::string_view {
+        return current = next < chunks.size() ? std::exchange(chunks[next++], {}) : std::string();
+      });
+      if (filter->kind() ==
+          (kind == sets::Kind::bloom ? filterlib::Kind::scalable : filterlib::Kind::cuckoo)) {
+        return filter;
+      }
+    } catch (const filterlib::FormatError& error) {
+      throw CommandError(bad_data(kind) + ": " + error.what());
+    }
+    throw CommandError(bad_data(kind) + ": the dump is of another kind of filter");
+  });
+}
+
+}  // namespace
+
+sets::StoredFilter& existing_filter(const Call& call, sets::Kind kind) {
+  sets::StoredFilter* filter = call.keyspace.filter(call.key(), kind);
+  if (!filter) throw CommandError("ERR not found");
+  return *filter;
+}
+
+sets::StoredFilter* filter_if_any(const Call& call, sets::Kind kind) {
+  const std::string key = call.key();
+  return call.keyspace.kind(key) == kind ? call.keyspace.filter(key, kind) : nullptr;
+}
+
+sets::StoredFilter& create_filter(const Call& call, const MakeFilter& make) {
+  std::random_device random;
+  const filterlib::Hasher hasher(std::uniform_int_distribution<std::uint64_t>{}(random));
+  std::unique_ptr<filterlib::Filter> filter;
+  try {
+    filter = make(hasher, call.keyspace.spare_filter_bytes());
+  } catch (const filterlib::FullError&) {
+    throw CommandError(no_memory);
+  } catch (const std::bad_alloc&) {
+    throw CommandError(no_memory);
+  } catch (const filterlib::Error& error) {
+    throw CommandError(std::string("ERR could not create filter: ") + error.what());
+  }
+  return call.keyspace.create_filter(call.key(), std::move(filter));
+}
+
+void filter_exists(const Call& call, sets::Kind kind, bool many) {
+  const Words items = call.words.subspan(2);
+  std::vector<std::uint8_t> found(items.size());
+  if (const sets::StoredFilter* stored = filter_if_any(call, kind))
+    stored->filter().may_contain(items, found);
+  if (many) call.reply.array(found.size());
+  for (const std::uint8_t flag : found) call.reply.flag(flag != 0);
+}
+
+// Keeps no state between calls: each saves the filter again and keeps its own chunk.
+void scan_dump(const Call& call, sets::Kind kind, std::int64_t cursor) {
+  const filterlib::Filter& filter = existing_filter(call, kind).filter();
+  std::string chunk(dump_header);
+  if (cursor != 0) {
+    // A chunk must fit in a LOADCHUNK to a server with the same settings.
+    const std::uint64_t size = std::min<std::uint64_t>(max_chunk_bytes, call.shared.settings.max_body / 2);
+    std::uint64_t skip = std::min<std::uint64_t>(static_cast<std::uint64_t>(cursor - 1), 1ULL << 39U) * size;
+    chunk = last_chunk;
+    sets::save_in_pieces(filter, {}, [&](std::string_view piece) {
+      const std::uint64_t skipped = std::min<std::uint64_t>(skip, piece.size());
+      skip -= skipped;
+      piece.remove_prefix(skipped);
+      const std::size_t room = size + 1 - chunk.size();
+      chunk += piece.substr(0, room);
+      if (piece.size() > room) chunk.front() = more_chunks;
+    });
+  }
+  const bool ended = chunk.size() == 1;
+  call.reply.array(2);
+  call.reply.integer(ended ? 0 : cursor + 1);
+  if (!ended) {
+    call.reply.bulk(chunk);
+  } else {
+    kind == sets::Kind::bloom ? call.reply.bulk("") : call.reply.null();
+  }
+}
+
+void load_chunk(const Call& call, sets::Kind kind, std::int64_t cursor) {
+  if (call.keyspace.filter(call.key(), kind)) throw CommandError("ERR item exists");
+  auto& uploads = call.shared.uploads;
+  std::erase_if(uploads, [](const auto& entry) {
+    return instant_now() - entry.second.last_chunk_at > upload_patience;
+  });
+  if (cursor == 1) {
+    begin_upload(call, kind);
+    call.reply.ok();
+    return;
+  }
+  // Taken out, so that a refused chunk ends the upload and frees it.
+  const std::uint64_t held = uploaded_bytes(call.shared);
+  auto node = uploads.extract(call.key());
+  if (!node) throw CommandError("ERR not found");
+  Upload& upload = node.mapped();
+  const std::string_view data = call.words[3];
+  if (cursor != std::ssize(upload.chunks) + 2) throw CommandError("ERR invalid offset - no link found");
+  // The lower bound on size is what the smallest service.max_body gives.
+  const bool more = data.starts_with(more_chunks) && data.size() > 512;
+  if (!more && !data.starts_with(last_chunk)) throw CommandError(bad_data(kind));
+  if (held > call.keyspace.spare_filter_bytes()) throw CommandError(no_memory);
+  upload.chunks.emplace_back(data.substr(1));
+  upload.last_chunk_at = instant_now();
+  if (more) {
+    uploads.insert(std::move(node));
+  } else {
+    finish_upload(call, kind, std::move(upload.chunks));
+  }
+  call.reply.ok();
+}
+
+}  // namespace forager::resp
