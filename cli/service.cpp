@@ -9,30 +9,36 @@
 #include "web/api/presence.hpp"
 #include "web/api/routes.hpp"
 #include "web/http/server.hpp"
+#include "web/resp/server.hpp"
 
 namespace forager::cli {
 namespace {
 
 constexpr std::uint16_t usual_http_port = 7420;
-constexpr std::uint16_t usual_resp_port = 6379;
 // How many of the largest bodies the HTTP server holds at once.
 constexpr std::uint64_t buffered_bodies = 8;
 
-std::optional<net::Listener> listener_for(const Settings& settings, const std::string& key,
-                                          const std::string& text, std::uint16_t usual_port) {
-  const bool named = settings.was_set(key);
+// An error names the flag or the line that gave the address.
+std::optional<net::Address> checked_address(const Settings& settings, const std::string& key,
+                                            const std::string& text, std::uint16_t usual_port) {
   try {
-    const std::optional<net::Address> address = net::parse_address(text, usual_port);
-    if (!address) return std::nullopt;
-    net::Listener listener = net::listen_on(*address, settings.service.token,
-                                            named ? net::IfTaken::fail : net::IfTaken::use_another_port);
-    if (address->port != 0 && listener.address != *address) {
-      log::info("Port {} is taken; using {}", address->port, listener.address.port);
-    }
-    return listener;
+    std::optional<net::Address> address = net::parse_address(text, usual_port);
+    if (address) net::require_token_off_loopback(*address, settings.service.token);
+    return address;
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", named ? settings.origins.at(key) : key, error.what()));
+    throw UsageError(
+        fmt::format("{}: {}", settings.was_set(key) ? settings.origins.at(key) : key, error.what()));
   }
+}
+
+net::Listener http_listener(const Settings& settings, const net::Address& address) {
+  const auto if_taken =
+      settings.was_set("service.listen") ? net::IfTaken::fail : net::IfTaken::use_another_port;
+  net::Listener listener = net::listen_on(address, settings.service.token, if_taken);
+  if (address.port != 0 && listener.address != address) {
+    log::info("Port {} is taken; using {}", address.port, listener.address.port);
+  }
+  return listener;
 }
 
 // The usual soft limit, 1,024, is less than service.max_connections needs.
@@ -50,15 +56,16 @@ struct Service::Parts {
   Descriptor crawl_mark;
   std::string url;
   std::optional<sets::SetService> sets;
+  std::optional<resp::Server> resp;
   std::optional<http::Server> http;
 };
 
 Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::make_unique<Parts>()) {
   const ServiceSettings& service = settings.service;
-  auto http_listener = listener_for(settings, "service.listen", service.listen, usual_http_port);
-  auto resp_listener = listener_for(settings, "service.resp", service.resp, usual_resp_port);
+  const auto http_address = checked_address(settings, "service.listen", service.listen, usual_http_port);
+  const auto resp_address = checked_address(settings, "service.resp", service.resp, resp::default_port);
   if (crawl != nullptr) parts_->crawl_mark = api::mark_crawl_running(settings.data_dir);
-  if (!http_listener && !resp_listener) {
+  if (!http_address && !resp_address) {
     if (crawl == nullptr) throw UsageError("there is nothing to serve: --listen and --resp are both off");
     return;
   }
@@ -69,10 +76,14 @@ Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::ma
   // its first request, if the folder is in use.
   if (crawl == nullptr) sets.call(&sets::Keyspace::create_file);
 
-  if (http_listener) {
-    parts_->url = fmt::format("http://{}/", http_listener->address.text());
+  if (resp_address) {
+    log::info("Redis protocol on {}", parts_->resp.emplace(*resp_address, service, sets).address().text());
+  }
+  if (http_address) {
+    net::Listener listener = http_listener(settings, *http_address);
+    parts_->url = fmt::format("http://{}/", listener.address.text());
     parts_->http.emplace(
-        std::move(*http_listener),
+        std::move(listener),
         http::Router(api::all_routes({settings.data_dir, &sets, crawl, service.max_batch}), service.token),
         http::Limits{service.max_body, service.max_connections, service.idle_timeout,
                      buffered_bodies * service.max_body});

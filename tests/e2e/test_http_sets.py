@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import select
 import signal
 import socket
@@ -10,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import redis
 from api import Api, eventually
 
 
@@ -120,6 +122,19 @@ def test_stats_metrics_and_status_agree(forager, api):
     assert json.loads(forager.run("status", "--json").stdout)["dedup"]["duplicates"] == 1
     table = forager.run("status").stdout
     assert "Set plain" in table and "\x1b" not in table
+
+
+def test_both_protocols_share_the_sets(forager):
+    api = Api(forager, "serve", "--resp", "0")
+    client = redis.Redis("127.0.0.1", int(re.search(r"Redis protocol on 127.0.0.1:(\d+)", api.said)[1]))
+    assert client.sadd("spider:seen", "https://a.test/") == 1
+    assert api.post("/v1/sets/spider:seen/add", "https://A.test\nhttps://b.test") == {"new": [False, True]}
+    assert client.sismember("spider:seen", "https://b.test/")
+
+    client.bf().add("bloom", "x")
+    api.post("/v1/sets/bloom/add", {"keys": ["x"]}, status=409)
+    api.call("DELETE", "/v1/sets/bloom", status=404)
+    assert [(entry["name"], entry["items"]) for entry in api.get("/stats")["filters"]] == [("bloom", 1)]
 
 
 def test_another_sites_page_is_refused(api):
