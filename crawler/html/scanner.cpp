@@ -116,9 +116,9 @@ std::string_view Scanner::State::decode(std::string_view raw, Place place) {
 }
 
 void Scanner::State::add_copy(std::string_view href, LinkKind kind) {
-  copies.push_back({links.size(), copied_text.size(), href.size()});
+  copies.emplace_back(links.size(), copied_text.size(), href.size());
   copied_text += href;
-  links.push_back({{}, kind});
+  links.emplace_back(std::string_view(), kind);
 }
 
 void Scanner::State::add_links(const Source& source) {
@@ -131,7 +131,7 @@ void Scanner::State::add_links(const Source& source) {
     case Syntax::requisite: {
       const LinkKind kind = source.syntax == Syntax::page ? LinkKind::page : LinkKind::requisite;
       if (text.data() == source.bytes.data()) {
-        links.push_back({text, kind});
+        links.emplace_back(text, kind);
       } else {
         add_copy(text, kind);
       }

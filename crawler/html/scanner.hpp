@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "crawler/html/directives.hpp"
+#include "crawler/html/skim.hpp"
 #include "crawler/url/encoding.hpp"
 
 namespace forager::html {
@@ -28,7 +29,7 @@ struct Link {
 struct ScanOptions {
   bool requisites = false;
   bool text = false;
-  bool skim = true;  // False sends every tag through the tokenizer: the same result, more slowly.
+  Vectors widest_vectors = Vectors::avx512;  // changes only the speed
 };
 
 inline constexpr std::size_t max_title_bytes = 1024;

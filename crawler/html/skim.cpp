@@ -11,6 +11,7 @@
 #include "base/ascii.hpp"
 
 #define FORAGER_AVX2 gnu::target("avx2,bmi,bmi2,popcnt")
+#define FORAGER_AVX512 gnu::target("avx512bw,avx512vbmi2,bmi,bmi2,popcnt")
 
 namespace forager::html {
 namespace {
@@ -36,7 +37,7 @@ constexpr auto name_groups = std::to_array<std::string_view>({
 });
 
 constexpr auto name_tables = [] {
-  std::array<std::array<std::uint8_t, 16>, name_bytes> tables{};
+  std::array<std::array<std::uint8_t, block_bytes>, name_bytes> tables{};
   for (std::size_t group = 0; group < name_groups.size(); ++group) {
     for (std::string_view names = name_groups[group]; !names.empty();) {
       const std::string_view name = ascii::take_until(names, ' ');
@@ -47,6 +48,10 @@ constexpr auto name_tables = [] {
         for (const char c : allowed) tables[i][c & 0xF] |= 1U << group;
       }
     }
+  }
+  // A shuffle looks only within its own sixteen bytes.
+  for (auto& table : tables) {
+    for (std::size_t i = 16; i < table.size(); ++i) table[i] = table[i - 16];
   }
   return tables;
 }();
@@ -104,8 +109,10 @@ struct Classes {
   Bits before_dull_tag = 0;  // what follows is an end tag's or an unlisted start tag's name
 };
 
-[[FORAGER_AVX2]] __m256i load(const char* at) {
-  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(at));
+namespace avx2 {
+
+[[FORAGER_AVX2]] __m256i load(const void* at) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(at));
 }
 
 [[FORAGER_AVX2]] __m256i equal(__m256i bytes, char c) {
@@ -117,9 +124,8 @@ struct Classes {
 }
 
 [[FORAGER_AVX2]] __m256i groups_with(std::size_t position, __m256i bytes) {
-  const __m128i table = _mm_loadu_si128(reinterpret_cast<const __m128i*>(name_tables[position].data()));
   // A shuffle gives 0 for a byte above ASCII, which may well follow "<a ".
-  return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table),
+  return _mm256_shuffle_epi8(load(name_tables[position].data()),
                              position < 2 ? bytes : bytes & _mm256_set1_epi8(0xF));
 }
 
@@ -127,8 +133,7 @@ struct Classes {
   return Bits{static_cast<std::uint32_t>(_mm256_movemask_epi8(matches))} << offset;
 }
 
-[[FORAGER_AVX2, gnu::always_inline]] inline void classify_half(const char* block, unsigned offset,
-                                                               Classes& classes) {
+[[FORAGER_AVX2]] void classify_half(const char* block, unsigned offset, Classes& classes) {
   const char* at = block + offset;
   const __m256i bytes = load(at);
   classes.less |= to_bits(equal(bytes, '<'), offset);
@@ -147,8 +152,15 @@ struct Classes {
   classes.before_dull_tag |= to_bits(is_letter & equal(groups, 0), offset);
 }
 
+[[FORAGER_AVX2]] Classes classify(const char* block) {
+  Classes classes;
+  classify_half(block, 0, classes);
+  classify_half(block, 32, classes);
+  return classes;
+}
+
 // Writes the chosen bytes of a block, with a space for each of those that is a <.
-[[FORAGER_AVX2, gnu::always_inline]] inline char* write_text(const char* block, Bits chosen, char* text) {
+[[FORAGER_AVX2]] char* write_text(const char* block, Bits chosen, char* text) {
   alignas(32) std::array<char, block_bytes> spaced;
   for (const std::size_t offset : {0, 32}) {
     const __m256i bytes = load(block + offset);
@@ -165,9 +177,53 @@ struct Classes {
   return text;
 }
 
+}  // namespace avx2
+
+// The same steps, a block at a time.
+namespace avx512 {
+
+[[FORAGER_AVX512]] Bits equal(__m512i bytes, char c) {
+  return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(c));
+}
+
+[[FORAGER_AVX512]] Bits letters(__m512i bytes) {
+  const __m512i offsets = _mm512_sub_epi8(bytes | _mm512_set1_epi8(0x20), _mm512_set1_epi8('a'));
+  return _mm512_cmple_epu8_mask(offsets, _mm512_set1_epi8('z' - 'a'));
+}
+
+[[FORAGER_AVX512]] __m512i groups_with(std::size_t position, const char* block) {
+  return _mm512_shuffle_epi8(_mm512_loadu_si512(name_tables[position].data()),
+                             _mm512_loadu_si512(block + 1 + position) & _mm512_set1_epi8(0xF));
+}
+
+[[FORAGER_AVX512]] Classes classify(const char* block) {
+  const __m512i bytes = _mm512_loadu_si512(block);
+  const __m512i first = _mm512_loadu_si512(block + 1);
+  const __m512i initial = _mm512_mask_blend_epi8(equal(first, '/'), first, _mm512_loadu_si512(block + 2));
+  const __m512i groups =
+      groups_with(0, block) & groups_with(1, block) & groups_with(2, block) & groups_with(3, block);
+  return {.less = equal(bytes, '<'),
+          .greater = equal(bytes, '>'),
+          .double_quote = equal(bytes, '"'),
+          .single_quote = equal(bytes, '\''),
+          .equals = equal(bytes, '='),
+          .blank = _mm512_cmple_epu8_mask(bytes, _mm512_set1_epi8(' ')),
+          .before_dull_tag = letters(initial) & equal(groups, 0)};
+}
+
+[[FORAGER_AVX512]] char* write_text(const char* block, Bits chosen, char* text) {
+  const __m512i bytes = _mm512_loadu_si512(block);
+  const __m512i spaced = _mm512_mask_blend_epi8(equal(bytes, '<'), bytes, _mm512_set1_epi8(' '));
+  _mm512_storeu_si512(text, _mm512_maskz_compress_epi8(chosen, spaced));
+  return text + std::popcount(chosen);
+}
+
+}  // namespace avx512
+
 // Takes each tag to run from a < to the next >. That is wrong only if the > stands in a quoted value,
 // and then the last such quote before it follows an equals sign or a blank.
-[[FORAGER_AVX2]] char* skim_blocks(std::string_view& rest, char* text) {
+template <auto Classify, auto WriteText>
+char* skim_blocks(std::string_view& rest, char* text) {
   const char* block = rest.data();
   const char* const end = block + rest.size();
   const char* last_tag = block;
@@ -178,9 +234,7 @@ struct Classes {
   Successors after_word(text != nullptr && static_cast<unsigned char>(text[-1]) > ' ');
 
   for (; static_cast<std::size_t>(end - block) >= block_bytes + name_bytes; block += block_bytes) {
-    Classes is;
-    classify_half(block, 0, is);
-    classify_half(block, 32, is);
+    const Classes is = Classify(block);
     const Bits in_tag = tags.advance(is.less, is.greater);
     const Bits value_starts = may_start_value.advance(is.equals | is.blank) & in_tag;
     const Bits maybe_quoted = double_quoted.advance(is.double_quote & value_starts, is.double_quote) |
@@ -191,7 +245,7 @@ struct Classes {
     if (text != nullptr) {
       const Bits in_text = ~(in_tag | is.less);
       const Bits spaces = tag_starts & after_word.advance(in_text & ~is.blank);
-      text = write_text(block, (in_text | spaces) & ~stops & (stops - 1), text);
+      text = WriteText(block, (in_text | spaces) & ~stops & (stops - 1), text);
     }
     const Bits starts_so_far = tag_starts & (stops ^ (stops - 1));
     const char* latest = block + (63 - std::countl_zero(starts_so_far | 1U));
@@ -205,30 +259,29 @@ struct Classes {
   return text;
 }
 
-}  // namespace
-
-bool can_skim() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+[[FORAGER_AVX2, gnu::flatten]] char* skim_avx2(std::string_view& rest, char* text) {
+  return skim_blocks<avx2::classify, avx2::write_text>(rest, text);
 }
 
-char* skim(std::string_view& rest, char* text) {
-  return skim_blocks(rest, text);
+[[FORAGER_AVX512, gnu::flatten]] char* skim_avx512(std::string_view& rest, char* text) {
+  return skim_blocks<avx512::classify, avx512::write_text>(rest, text);
+}
+
+}  // namespace
+
+Skim choose_skim(Vectors widest) {
+  if (widest == Vectors::none || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+    return nullptr;
+  const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+  return widest == Vectors::avx512 && has_avx512 ? skim_avx512 : skim_avx2;
 }
 
 }  // namespace forager::html
 
 #else
 
-namespace forager::html {
-
-bool can_skim() {
-  return false;
+forager::html::Skim forager::html::choose_skim(Vectors /*widest*/) {
+  return nullptr;
 }
-
-char* skim(std::string_view& /*rest*/, char* text) {
-  return text;
-}
-
-}  // namespace forager::html
 
 #endif

@@ -52,9 +52,9 @@ const Findings& Walker::walk(std::string_view document, bool is_xhtml, const Sca
   reset_text(document.size());
 
   const char* const text_begin = text_end_;
-  const bool may_skim = options.skim && !options.requisites && can_skim();
+  const Skim skim = options.requisites ? nullptr : choose_skim(options.widest_vectors);
   while (!rest_.empty()) {
-    if (may_skim && !foreign_.is_open() && template_depth_ == 0) text_end_ = skim(rest_, text_end_);
+    if (skim != nullptr && !foreign_.is_open() && template_depth_ == 0) text_end_ = skim(rest_, text_end_);
     if (!rest_.starts_with('<')) {
       const std::size_t size = bytes::find(rest_, [](auto c) { return c == '<'; });
       add_text(rest_.substr(0, size));
@@ -66,11 +66,12 @@ const Findings& Walker::walk(std::string_view document, bool is_xhtml, const Sca
   return found_;
 }
 
-// Text is never longer than its document, so it is written without checks.
+// Text is never longer than its document, so it is written without checks. A byte to spare at each end
+// serves add_space().
 void Walker::reset_text(std::size_t document_size) {
   text_end_ = nullptr;
   if (!options_.text) return;
-  text_buffer_.resize(std::max(text_buffer_.size(), 1 + document_size + skim_slack_bytes));
+  text_buffer_.resize(std::max(text_buffer_.size(), 1 + document_size + 1));
   text_buffer_.front() = ' ';
   text_end_ = text_buffer_.data() + 1;
 }
@@ -79,7 +80,7 @@ void Walker::add_text(std::string_view run) {
   if (template_depth_ > 0) return;
   if (const Element parent = foreign_.svg_parent(); parent == Element::style || parent == Element::script) {
     if (parent == Element::style && options_.requisites)
-      found_.sources.push_back({run, Syntax::style_attribute});
+      found_.sources.emplace_back(run, Syntax::style_attribute);
     return;
   }
   if (text_end_ != nullptr) text_end_ = std::ranges::copy(run, text_end_).out;
@@ -140,7 +141,8 @@ void Walker::take_content(Element element) {
       break;
     case Element::style: {
       const std::string_view css = take_raw_text(rest_, tag_.name());
-      if (options_.requisites && template_depth_ == 0) found_.sources.push_back({css, Syntax::style_element});
+      if (options_.requisites && template_depth_ == 0)
+        found_.sources.emplace_back(css, Syntax::style_element);
       break;
     }
     case Element::title: {
@@ -173,14 +175,14 @@ void Walker::take_content(Element element) {
 // An empty value loads nothing.
 void Walker::note(std::string_view attribute, Syntax syntax) {
   const auto value = tag_.attribute(attribute);
-  if (value && !value->empty()) found_.sources.push_back({*value, syntax});
+  if (value && !value->empty()) found_.sources.emplace_back(*value, syntax);
 }
 
 void Walker::note_html(Element element) {
   switch (element) {
     case Element::a:
     case Element::area:
-      if (const auto href = tag_.attribute("href")) found_.sources.push_back({*href, Syntax::page});
+      if (const auto href = tag_.attribute("href")) found_.sources.emplace_back(*href, Syntax::page);
       break;
     case Element::frame:
     case Element::iframe:
@@ -207,7 +209,7 @@ void Walker::note_svg(Element element) {
   auto href = tag_.attribute("href");
   if (!href) href = tag_.attribute("xlink:href");
   if (!href || (is_requisite && (href->empty() || href->starts_with('#')))) return;
-  found_.sources.push_back({*href, is_requisite ? Syntax::requisite : Syntax::page});
+  found_.sources.emplace_back(*href, is_requisite ? Syntax::requisite : Syntax::page);
 }
 
 void Walker::note_link() {

@@ -20,7 +20,6 @@ constexpr auto ignored_names = std::to_array<std::string_view>({
     "_hsenc",
     "_hsmi",
     "_openstat",
-    "cfid",
     "cftoken",
     "dclid",
     "fbclid",
@@ -109,6 +108,13 @@ bool is_ignored(std::string_view parameter) {
          std::ranges::any_of(value, ascii::is_digit) && std::ranges::any_of(value, ascii::is_alpha);
 }
 
+// ColdFusion writes CFID just before CFTOKEN. Alone it may be the id of a custom field.
+bool opens_with_cfid(std::string_view query) {
+  if (!ascii::istarts_with(query, "cfid=")) return false;
+  ascii::take_until(query, '&');
+  return ascii::istarts_with(query, "cftoken=");
+}
+
 // The size of the session id that `rest` of a path opens with, or 0.
 std::size_t session_id_size(std::string_view rest) {
   if (rest.starts_with(';')) {
@@ -142,7 +148,7 @@ void append_query(std::string& key, std::string_view query) {
     const std::size_t start = key.size();
     key += separator;
     percent::append_normalised(key, query.substr(0, end));
-    if (is_ignored(std::string_view(key).substr(start + 1))) {
+    if (is_ignored(std::string_view(key).substr(start + 1)) || opens_with_cfid(query)) {
       key.resize(start);
     } else {
       separator = '&';

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <iterator>
 
 #include "base/ascii.hpp"
@@ -53,9 +54,14 @@ int dots_in(std::string_view segment) {
   return dots;
 }
 
+// Up to and with the last slash. memrchr costs the same for any usual segment, which a loop does not.
+std::size_t directory_size(std::string_view path) {
+  return static_cast<const char*>(memrchr(path.data(), '/', path.size())) - path.data() + 1;
+}
+
 // `directory` ends in a slash, as does the result; the root is its own parent.
 std::size_t parent_size(std::string_view directory) {
-  return directory.size() == 1 ? 1 : directory.rfind('/', directory.size() - 2) + 1;
+  return directory.size() == 1 ? 1 : directory_size(directory.substr(0, directory.size() - 1));
 }
 
 // Where a plain copy of a path or query has to stop. For speed the ranges take in a few harmless bytes.
@@ -201,7 +207,7 @@ void Url::assign_relative(std::string_view text, const Url& base, Encoding page_
     append_target(text.substr(1), page_encoding);
   } else {
     std::string_view directory = base.path();
-    directory = directory.substr(0, directory.rfind('/') + 1);
+    directory = directory.substr(0, directory_size(directory));
     for (; text.starts_with("../"); text.remove_prefix(3))
       directory = directory.substr(0, parent_size(directory));
     keep(base.path_begin_ + directory.size());

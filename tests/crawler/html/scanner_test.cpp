@@ -261,9 +261,11 @@ TEST_CASE("skimming never changes the result") {
   for (int round = 0; round < 20'000; ++round) {
     std::string html;
     for (auto count = random() % 80; count > 0; --count) html += pieces[random() % pieces.size()];
-    const Page& skimmed = quick.scan(html, "text/html", {.text = true});
-    const Page& tokenized = slow.scan(html, "text/html", {.text = true, .skim = false});
-    if (list(skimmed) != list(tokenized) || skimmed.text != tokenized.text) FAIL(html);
+    const Page& tokenized = slow.scan(html, "text/html", {.text = true, .widest_vectors = Vectors::none});
+    for (const Vectors vectors : {Vectors::avx2, Vectors::avx512}) {
+      const Page& skimmed = quick.scan(html, "text/html", {.text = true, .widest_vectors = vectors});
+      if (list(skimmed) != list(tokenized) || skimmed.text != tokenized.text) FAIL(html);
+    }
   }
 }
 

@@ -144,6 +144,7 @@ TEST_CASE("spellings of one address share a key") {
   CHECK(key("/p?utm%5Fsource=x") == "/p");
   CHECK(key("/shop;jsessionid=AB12.node1;color=red/x?PHPSESSID=1") == "/shop;color=red/x");
   CHECK(key("/t?f=2&sid=0123456789abcdef0123456789abcdef") == "/t?f=2");
+  CHECK(key("/t?CFID=1&CFTOKEN=2&a") == "/t?a");
   CHECK(key("/t?ASPSESSIONIDQQGGGNCG=X") == "/t");
   CHECK(key("/(S(lit3py55t21z5v55vlm25s55))/a.aspx") == "/a.aspx");
 }
@@ -161,6 +162,7 @@ TEST_CASE("addresses that a server may tell apart keep their own keys") {
                              "/q?a&&b&",
                              "/q?a+b%20c",
                              "/q?sid=42",
+                             "/q?cfid=42",
                              "/q?session_id=123e4567-e89b-12d3-a456-426614174000",
                              "/q?sid=123456789012345678901234567890",
                              "/q?utm_zone=33",
