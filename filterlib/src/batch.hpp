@@ -35,7 +35,7 @@ void for_each_chunk(const Hasher& hasher, const Keys& keys, Visit visit) {
 // ahead, so the processor hashes while it waits for memory.
 template <class Prefetch, class Visit>
 void for_each_run(const Hasher& hasher, const Keys& keys, Prefetch prefetch, Visit visit) {
-  constexpr std::size_t run = 16;
+  constexpr std::size_t run = 32;
   std::array<std::array<std::uint64_t, run>, 2> buffers;
   Digests waiting;
   for (std::size_t first = 0; first < keys.size(); first += run) {

@@ -158,13 +158,14 @@ Word* block_of(Word* words, BlockShape shape, std::uint64_t digest) {
 
 // Calls visit(block, index) until it returns false, fetching blocks well before they are needed.
 template <class Word, class Visit>
-std::size_t for_each_block(Word* words, BlockShape shape, Digests digests, Visit visit) {
+std::size_t for_each_block(Word* words, BlockShape shape, Digests digests, Fetched fetched, Visit visit) {
   constexpr std::size_t ahead = 32;
   const std::size_t count = digests.size();
-  for (std::size_t i = 0; i < std::min(ahead, count); ++i)
+  const std::size_t to_fetch = fetched == Fetched::yes ? 0 : count;
+  for (std::size_t i = 0; i < std::min(ahead, to_fetch); ++i)
     __builtin_prefetch(block_of(words, shape, digests[i]));
   for (std::size_t i = 0; i < count; ++i) {
-    if (i + ahead < count) __builtin_prefetch(block_of(words, shape, digests[i + ahead]));
+    if (i + ahead < to_fetch) __builtin_prefetch(block_of(words, shape, digests[i + ahead]));
     if (!visit(block_of(words, shape, digests[i]), i)) return i;
   }
   return count;
@@ -180,17 +181,18 @@ struct Loops {
     Lanes(shape.lanes).set(block_of(words, shape, digest), digest);
   }
 
-  static void test(const std::uint32_t* words, BlockShape shape, Digests digests, std::uint8_t* found) {
+  static void test(const std::uint32_t* words, BlockShape shape, Digests digests, std::uint8_t* found,
+                   Fetched fetched) {
     const Lanes lanes(shape.lanes);
-    for_each_block(words, shape, digests, [&](const std::uint32_t* block, std::size_t i) {
+    for_each_block(words, shape, digests, fetched, [=](const std::uint32_t* block, std::size_t i) {
       found[i] |= static_cast<std::uint8_t>(lanes.test(block, digests[i]));
       return true;
     });
   }
 
-  static void set(std::uint32_t* words, BlockShape shape, Digests digests) {
+  static void set(std::uint32_t* words, BlockShape shape, Digests digests, Fetched fetched) {
     const Lanes lanes(shape.lanes);
-    for_each_block(words, shape, digests, [&](std::uint32_t* block, std::size_t i) {
+    for_each_block(words, shape, digests, fetched, [=](std::uint32_t* block, std::size_t i) {
       lanes.set(block, digests[i]);
       return true;
     });
@@ -199,7 +201,7 @@ struct Loops {
   static std::size_t test_and_set(std::uint32_t* words, BlockShape shape, Digests digests,
                                   std::uint8_t* found, std::uint64_t& room) {
     const Lanes lanes(shape.lanes);
-    return for_each_block(words, shape, digests, [&](std::uint32_t* block, std::size_t i) {
+    return for_each_block(words, shape, digests, Fetched::no, [&](std::uint32_t* block, std::size_t i) {
       found[i] |= static_cast<std::uint8_t>(lanes.test(block, digests[i]));
       if (found[i]) return true;
       if (room == 0) return false;

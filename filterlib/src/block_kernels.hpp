@@ -17,8 +17,9 @@ struct BlockKernels {
   std::string_view name;
   bool (*test_one)(const std::uint32_t* words, BlockShape shape, std::uint64_t digest);
   void (*set_one)(std::uint32_t* words, BlockShape shape, std::uint64_t digest);
-  void (*test)(const std::uint32_t* words, BlockShape shape, Digests digests, std::uint8_t* found);
-  void (*set)(std::uint32_t* words, BlockShape shape, Digests digests);
+  void (*test)(const std::uint32_t* words, BlockShape shape, Digests digests, std::uint8_t* found,
+               Fetched fetched);
+  void (*set)(std::uint32_t* words, BlockShape shape, Digests digests, Fetched fetched);
   std::size_t (*test_and_set)(std::uint32_t* words, BlockShape shape, Digests digests, std::uint8_t* found,
                               std::uint64_t& room);
 };

@@ -77,12 +77,12 @@ void BlockTable::set(std::uint64_t digest) {
   kernels_->set_one(bits_.as<std::uint32_t>().data(), shape_, digest);
 }
 
-void BlockTable::test(std::span<const std::uint64_t> digests, std::uint8_t* found) const {
-  kernels_->test(bits_.as<std::uint32_t>().data(), shape_, digests, found);
+void BlockTable::test(std::span<const std::uint64_t> digests, std::uint8_t* found, Fetched fetched) const {
+  kernels_->test(bits_.as<std::uint32_t>().data(), shape_, digests, found, fetched);
 }
 
-void BlockTable::set(std::span<const std::uint64_t> digests) {
-  kernels_->set(bits_.as<std::uint32_t>().data(), shape_, digests);
+void BlockTable::set(std::span<const std::uint64_t> digests, Fetched fetched) {
+  kernels_->set(bits_.as<std::uint32_t>().data(), shape_, digests, fetched);
 }
 
 std::size_t BlockTable::test_and_set(std::span<const std::uint64_t> digests, std::uint8_t* found,

@@ -34,14 +34,16 @@ std::uint64_t BlockedBloom::bytes_for(std::uint64_t capacity, double error_rate)
 }
 
 void BlockedBloom::insert(Keys keys) {
-  for_each_chunk(hasher(), keys, [&](Digests digests, std::size_t /*first*/) { table_.set(digests); });
+  for_each_run(hasher(), keys, prefetcher(table_),
+               [&](Digests digests, std::size_t /*first*/) { table_.set(digests, Fetched::yes); });
 }
 
 void BlockedBloom::may_contain(Keys keys, std::span<std::uint8_t> results) const {
   require_results(keys, results.size());
   std::ranges::fill(results, 0);
-  for_each_chunk(hasher(), keys,
-                 [&](Digests digests, std::size_t first) { table_.test(digests, &results[first]); });
+  for_each_run(hasher(), keys, prefetcher(table_), [&](Digests digests, std::size_t first) {
+    table_.test(digests, &results[first], Fetched::yes);
+  });
 }
 
 void BlockedBloom::merge(const BlockedBloom& other) {

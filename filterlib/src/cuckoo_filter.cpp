@@ -180,7 +180,7 @@ std::uint64_t CuckooFilter::copies_in_stages(std::uint64_t digest) const {
 }
 
 std::uint64_t CuckooFilter::count_digest(std::uint64_t digest) const {
-  const auto aside = aside_.find(digest);
+  const auto aside = aside_.empty() ? aside_.end() : aside_.find(digest);
   return copies_in_stages(digest) + (aside == aside_.end() ? 0 : aside->second);
 }
 

@@ -164,7 +164,7 @@ void CuckooTable::prefetch_bucket(std::uint64_t bucket) const {
   slots_.prefetch(byte + 7);
 }
 
-unsigned CuckooTable::count(const Entry& entry) const {
+[[gnu::flatten]] unsigned CuckooTable::count(const Entry& entry) const {
   const unsigned copies = count_in(entry.bucket, entry.fingerprint);
   return entry.other_bucket == entry.bucket ? copies
                                             : copies + count_in(entry.other_bucket, entry.fingerprint);
@@ -176,7 +176,7 @@ bool CuckooTable::erase(const Entry& entry) {
 }
 
 // Taking the emptier bucket puts off the need to move entries.
-bool CuckooTable::place(const Entry& entry) {
+[[gnu::flatten]] bool CuckooTable::place(const Entry& entry) {
   const bool other = count_in(entry.other_bucket, 0) > count_in(entry.bucket, 0);
   return replace_in(other ? entry.other_bucket : entry.bucket, 0, entry.fingerprint);
 }
@@ -246,12 +246,14 @@ std::uint64_t CuckooTable::matches(std::uint64_t bucket, unsigned first, std::ui
 }
 
 unsigned CuckooTable::count_in(std::uint64_t bucket, std::uint32_t fingerprint) const {
-  unsigned total = 0;
-  for (unsigned first = 0; first < shape_.bucket_size; first += lanes_.count) {
+  const auto count_word = [&](unsigned first) {
     // The product's last lane is the sum of all lanes.
     const std::uint64_t sums = (matches(bucket, first, fingerprint) >> (shape_.bits - 1)) * lanes_.lowest;
-    total += (sums >> ((lanes_.count - 1) * shape_.bits)) & 0xffU;
-  }
+    return static_cast<unsigned>(sums >> ((lanes_.count - 1) * shape_.bits)) & 0xffU;
+  };
+  if (lanes_.count == shape_.bucket_size) return count_word(0);
+  unsigned total = 0;
+  for (unsigned first = 0; first < shape_.bucket_size; first += lanes_.count) total += count_word(first);
   return total;
 }
 

@@ -19,7 +19,6 @@ static_assert(std::endian::native == std::endian::little, "tables are stored as 
 
 using Word = std::array<char, 8>;
 
-constexpr Word magic{'F', 'I', 'L', 'T', 'R', 'L', 'I', 'B'};
 constexpr std::uint64_t version = 1;
 constexpr std::uint64_t keyed_flag = 1;
 constexpr std::uint64_t compressed_flag = 2;

@@ -8,6 +8,7 @@
 // damaged size is caught before anything is allocated for it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -19,6 +20,8 @@
 #include <filterlib/filter.hpp>
 
 namespace filterlib::detail {
+
+inline constexpr std::array<char, 8> magic{'F', 'I', 'L', 'T', 'R', 'L', 'I', 'B'};
 
 class Checksum;
 

@@ -29,10 +29,15 @@ std::array<std::uint8_t, Size> blake2b(std::string_view message, std::span<const
   return result;
 }
 
-std::uint64_t siphash(std::string_view text, const Secret& secret) {
+[[gnu::noinline]] std::uint64_t siphash(std::string_view text, const Secret& secret) {
   std::array<unsigned char, crypto_shorthash_siphash24_BYTES> result{};
   crypto_shorthash_siphash24(result.data(), bytes_of(text), text.size(), secret.bytes.data());
   return std::bit_cast<std::uint64_t>(result);
+}
+
+// Kept apart from the default hash, whose constants fold and which then needs few registers.
+[[gnu::noinline, gnu::flatten]] std::uint64_t seeded(std::string_view text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
 }  // namespace
@@ -54,7 +59,8 @@ Hasher::Hasher(const Secret& secret)
       secret_(secret) {}
 
 [[gnu::flatten]] std::uint64_t Hasher::hash(std::string_view bytes) const {
-  return secret_ ? siphash(bytes, *secret_) : XXH3_64bits_withSeed(bytes.data(), bytes.size(), id_);
+  if (secret_) return siphash(bytes, *secret_);
+  return id_ == 0 ? XXH3_64bits(bytes.data(), bytes.size()) : seeded(bytes, id_);
 }
 
 [[gnu::flatten]] void Hasher::digest(const Keys& keys, std::size_t first,

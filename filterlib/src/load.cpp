@@ -77,9 +77,15 @@ std::unique_ptr<Filter> any_from_bytes(std::string_view bytes, const LoadOptions
   return read_all(source, bytes.size(), options);
 }
 
-void detail::require_kind(Kind found, Kind wanted) {
+bool is_filter_file(const std::filesystem::path& path) {
+  std::array<char, magic.size()> start{};
+  return InputFile(path).read(start) == start.size() && start == magic;
+}
+
+void detail::require_kind(Kind found, Kind wanted, const std::filesystem::path& path) {
   if (found == wanted) return;
-  throw FormatError("expected a " + std::string(name(wanted)) + " filter, but found a " +
+  const std::string where = path.empty() ? "" : path.string() + ": ";
+  throw FormatError(where + "expected a " + std::string(name(wanted)) + " filter, but found a " +
                     std::string(name(found)) + " filter");
 }
 

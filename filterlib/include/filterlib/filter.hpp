@@ -148,13 +148,16 @@ std::unique_ptr<Filter> load_any(const std::filesystem::path& path, const LoadOp
 std::unique_ptr<Filter> load_any(std::istream& in, const LoadOptions& options = {});
 std::unique_ptr<Filter> any_from_bytes(std::string_view bytes, const LoadOptions& options = {});
 
+// Whether the file begins as a filter does. It may still be damaged.
+bool is_filter_file(const std::filesystem::path& path);
+
 namespace detail {
 
-void require_kind(Kind found, Kind wanted);
+void require_kind(Kind found, Kind wanted, const std::filesystem::path& path);
 
 template <std::derived_from<Filter> F>
-F take(std::unique_ptr<Filter> filter) {
-  require_kind(filter->kind(), F::static_kind);
+F take(std::unique_ptr<Filter> filter, const std::filesystem::path& path = {}) {
+  require_kind(filter->kind(), F::static_kind, path);
   return std::move(static_cast<F&>(*filter));
 }
 
@@ -163,7 +166,7 @@ F take(std::unique_ptr<Filter> filter) {
 // The same for a known kind, as in `load<ScalableBloom>(path)`.
 template <std::derived_from<Filter> F>
 F load(const std::filesystem::path& path, const LoadOptions& options = {}) {
-  return detail::take<F>(load_any(path, options));
+  return detail::take<F>(load_any(path, options), path);
 }
 
 template <std::derived_from<Filter> F>

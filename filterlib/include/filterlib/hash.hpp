@@ -22,12 +22,18 @@ namespace filterlib {
 class Key {
  public:
   template <std::convertible_to<std::string_view> Text>
-  Key(const Text& text) : value_(std::string_view(text)) {}
+  Key(const Text& text) {
+    const std::string_view view = text;
+    data_ = view.data() ? view.data() : "";
+    value_ = view.size();
+  }
   Key(std::uint64_t hash) : value_(hash) {}
 
  private:
   friend class Hasher;
-  std::variant<std::string_view, std::uint64_t> value_;
+  // Two words, so that a key is passed in registers: the bytes and their number, or null and a hash.
+  const char* data_ = nullptr;
+  std::uint64_t value_;
 };
 
 // A batch: a view of any contiguous range of std::string_view, std::string or precomputed hashes.
@@ -92,8 +98,7 @@ class Hasher {
 
   // A digest is the scrambled hash from which filters take their positions.
   std::uint64_t digest(Key key) const {
-    const auto* text = std::get_if<std::string_view>(&key.value_);
-    return detail::mix(text ? hash(*text) : *std::get_if<std::uint64_t>(&key.value_));
+    return detail::mix(key.data_ ? hash({key.data_, key.value_}) : key.value_);
   }
   // Fills `digests` from the keys that start at index `first`.
   void digest(const Keys& keys, std::size_t first, std::span<std::uint64_t> digests) const;

@@ -14,6 +14,9 @@ namespace filterlib::detail {
 
 struct BlockKernels;
 
+// Whether the caller has prefetched a batch's blocks.
+enum class Fetched : std::uint8_t { no, yes };
+
 struct BlockShape {
   std::uint64_t blocks = 1;
   unsigned lanes = 1;
@@ -45,8 +48,8 @@ class BlockTable {
   void set(std::uint64_t digest);
 
   // Sets found[i] where digest i is present, and leaves the others as they are.
-  void test(std::span<const std::uint64_t> digests, std::uint8_t* found) const;
-  void set(std::span<const std::uint64_t> digests);
+  void test(std::span<const std::uint64_t> digests, std::uint8_t* found, Fetched fetched = Fetched::no) const;
+  void set(std::span<const std::uint64_t> digests, Fetched fetched = Fetched::no);
   // Like test(), but adds each digest that is neither present nor already found, counting `room` down.
   // Stops before the first that finds no room, and returns how many it dealt with.
   std::size_t test_and_set(std::span<const std::uint64_t> digests, std::uint8_t* found, std::uint64_t& room);
