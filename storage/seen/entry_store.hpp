@@ -40,7 +40,7 @@ class EntryStore {
     const Tag tag = table_.find(key);
     return tag == absent ? in_runs : tag;
   }
-  void prefetch(const Fingerprint& key) const { table_.prefetch(key); }
+  [[gnu::always_inline]] void prefetch(const Fingerprint& key) const { table_.prefetch(key); }
 
   // `revises` says that the key has an entry already.
   void put(const Entry& entry, bool revises) {

@@ -19,7 +19,8 @@ class EntryTable {
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return slots_.size() * sizeof(Entry); }
 
-  void prefetch(const Fingerprint& key) const {
+  // GCC takes a function that only prefetches for one without effect, and drops calls to it unless inlined.
+  [[gnu::always_inline]] void prefetch(const Fingerprint& key) const {
     // Probes often run into the next cache line.
     const std::size_t home = reduce(key.high(), slots_.size());
     __builtin_prefetch(&slots_[home]);

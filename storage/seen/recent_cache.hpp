@@ -14,7 +14,9 @@ class RecentCache {
  public:
   explicit RecentCache(std::size_t max_bytes);
 
-  void prefetch(const Fingerprint& key) const { __builtin_prefetch(&buckets_[index_of(key.high())]); }
+  [[gnu::always_inline]] void prefetch(const Fingerprint& key) const {
+    __builtin_prefetch(&buckets_[index_of(key.high())]);
+  }
 
   // Whether the key was there. It is there afterwards, unless the cache is off.
   bool test_and_insert(const Fingerprint& key) {
