@@ -8,7 +8,12 @@ import subprocess
 
 import pytest
 
-URLS = "http://b.test/x\nHTTP://A.test:80/y#top\nhttp://b.test/x\nhttp://a.test/y?utm_source=z\nhttp://b.test/X\n"
+URLS = """http://b.test/x
+HTTP://A.test:80/y#top
+http://b.test/x
+http://a.test/y?utm_source=z
+http://b.test/X
+"""
 NEW = "http://b.test/x\nHTTP://A.test:80/y#top\nhttp://b.test/X\n"
 
 
