@@ -1,1 +1,1 @@
-forager_library(explain PUBLIC forager_crawl_store forager_url)
+forager_library(explain PUBLIC forager_crawl_store forager_seeds)

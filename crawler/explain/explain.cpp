@@ -91,4 +91,16 @@ Explanation explain(CrawlReader& reader, const Url& url) {
   return explanation;
 }
 
+Explanation explain(CrawlReader& reader, const Seed& typed) {
+  Explanation guessed = explain(reader, typed.url);
+  if (!typed.scheme_guessed || guessed.account.page) return guessed;
+  const std::string other = fmt::format("{}://{}{}", typed.url.is_https() ? "http" : "https",
+                                        typed.url.authority(), typed.url.target());
+  Explanation alternative = explain(reader, *Url::parse(other));
+  return alternative.account.page ||
+                 (guessed.account.fate == Fate::unknown && alternative.account.fate != Fate::unknown)
+             ? alternative
+             : guessed;
+}
+
 }  // namespace forager

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "crawler/seeds/seed.hpp"
 #include "crawler/url/url.hpp"
 #include "storage/crawl/crawl_reader.hpp"
 
@@ -34,5 +35,7 @@ struct Explanation {
 };
 
 Explanation explain(CrawlReader& reader, const Url& url);
+// An address typed without a scheme stands for whichever of https and http the crawl got further with.
+Explanation explain(CrawlReader& reader, const Seed& typed);
 
 }  // namespace forager

@@ -1,6 +1,7 @@
 #include "storage/crawl/crawl_store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -81,7 +82,7 @@ struct CrawlStore::Statements {
   Statement make_due = sql("UPDATE pages NOT INDEXED SET due_at = ?2 WHERE fetched_at < ?1 AND due_at > ?2");
   Statement make_retries_due =
       sql("UPDATE pages INDEXED BY retries SET due_at = ?1 WHERE retry AND due_at > ?1");
-  Statement due = sql("SELECT id, key FROM pages WHERE due_at <= ? ORDER BY due_at LIMIT ?");
+  Statement due = sql("SELECT id FROM pages WHERE due_at <= ? ORDER BY due_at LIMIT ?");
   Statement next_due = database.prepare(schema::select_next_due);
   Statement scheduled_keys = sql("SELECT key FROM pages INDEXED BY schedule WHERE due_at IS NOT NULL");
 
@@ -174,6 +175,13 @@ void CrawlStore::update_url(const UrlRecord& url, Skip was) {
   sql_->update_url.run(url.id, url.url, url.kind, url.depth, url.referrer, url.skip, url.detail);
   count_skip(was, -1);
   count_skip(url.skip, 1);
+}
+
+void CrawlStore::set_skip(UrlRecord& url, Skip skip, std::string_view detail) {
+  if (url.skip == skip && url.detail == detail) return;
+  url.detail = detail;
+  const Skip was = std::exchange(url.skip, skip);
+  update_url(url, was);
 }
 
 void CrawlStore::remove_url(const UrlRecord& url) {
@@ -302,10 +310,10 @@ void CrawlStore::make_retries_due(WallTime due_at) {
   sql_->make_retries_due.run(stored(due_at));
 }
 
-std::vector<DuePage> CrawlStore::due_by(WallTime time, std::size_t limit) {
-  std::vector<DuePage> due;
+std::vector<UrlId> CrawlStore::due_by(WallTime time, std::size_t limit) {
+  std::vector<UrlId> due;
   for (auto rows = sql_->due.query(stored(time), limit); rows.next();) {
-    due.push_back({rows.get<UrlId>(0), rows.get<std::uint64_t>(1)});
+    due.push_back(rows.get<UrlId>(0));
   }
   return due;
 }

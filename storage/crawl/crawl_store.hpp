@@ -27,11 +27,6 @@ struct QueuedUrl {
   QueueEntry entry;
 };
 
-struct DuePage {
-  UrlId id = 0;
-  std::uint64_t key = 0;
-};
-
 class CrawlStore {
  public:
   CrawlStore(const std::filesystem::path& folder, const SeenOptions& seen_options);
@@ -59,6 +54,7 @@ class CrawlStore {
   std::optional<UrlRecord> url(UrlId id);
   // Rewrites the URL's row, whose skip until now was `was`.
   void update_url(const UrlRecord& url, Skip was);
+  void set_skip(UrlRecord& url, Skip skip, std::string_view detail);
   void remove_url(const UrlRecord& url);
   std::vector<UrlRecord> skipped_after(UrlId id, std::size_t limit);
   std::vector<UrlRecord> seeds_after(UrlId id, std::size_t limit);
@@ -87,7 +83,7 @@ class CrawlStore {
   // Brings forward to `due_at` every scheduled page fetched before `time`.
   void make_due(WallTime time, WallTime due_at);
   void make_retries_due(WallTime due_at);
-  std::vector<DuePage> due_by(WallTime time, std::size_t limit);
+  std::vector<UrlId> due_by(WallTime time, std::size_t limit);
   std::optional<WallTime> next_due();
   void each_scheduled_key(const std::function<void(std::uint64_t)>& visit);
 

@@ -1,0 +1,78 @@
+#include "crawler/engine/archive.hpp"
+
+#include <bit>
+#include <charconv>
+#include <random>
+
+#include "storage/crawl/schema.hpp"
+
+namespace forager {
+namespace {
+
+warc::Writer open_writer(const Settings& settings, CrawlStore& store) {
+  if (store.fact("archive.id") == 0) {
+    // Committed before any file bears it, or a crash would leave files that no run could claim.
+    std::random_device entropy;
+    store.set_fact("archive.id", std::uniform_int_distribution<std::int64_t>(1)(entropy));
+    store.commit();
+  }
+  const warc::Position end{static_cast<std::uint32_t>(store.fact("archive.file")),
+                           static_cast<std::uint64_t>(store.fact("archive.size"))};
+  return {schema::archive_path(settings.data_dir),
+          static_cast<std::uint64_t>(store.fact("archive.id")),
+          end,
+          {settings.archive.max_file, settings.fetch.user_agent}};
+}
+
+// The inverse of warc::append_digest().
+warc::Digest parse_digest(std::string_view text) {
+  warc::Digest digest{};
+  text.remove_prefix(text.find(':') + 1);
+  for (std::size_t i = 0; i < digest.size() && 2 * i + 2 <= text.size(); ++i) {
+    const std::string_view pair = text.substr(2 * i, 2);
+    std::from_chars(pair.begin(), pair.end(), digest.at(i), 16);
+  }
+  return digest;
+}
+
+}  // namespace
+
+Archive::Archive(const Settings& settings, CrawlStore& store)
+    : store_(store), writer_(open_writer(settings, store)) {}
+
+Archive::Stored Archive::add(std::string_view url, const Archived& response, CaptureId unmodified) {
+  CaptureRecord capture{.url = std::string(url),
+                        .date = response.started,
+                        .status = response.status,
+                        .mime = response.mime,
+                        .original = unmodified};
+  if (unmodified == 0) warc::append_digest(capture.payload_digest, response.payload);
+  if (response.payload_whole) capture.original = store_.claim_payload(capture.payload_digest).value_or(0);
+
+  warc::Records records{response.id, response.response, response.request};
+  if (capture.original != 0) {
+    const CaptureRecord original = store_.capture(capture.original);
+    capture.payload_digest = original.payload_digest;
+    records =
+        encoder_.revisit({url, response.started, response.ip, response.request_head, response.response_head},
+                         parse_digest(original.payload_digest),
+                         unmodified != 0 ? warc::Revisit::not_modified : warc::Revisit::identical_payload,
+                         {std::bit_cast<warc::RecordId>(original.record_id), original.url, original.date});
+  }
+  const warc::Location location = writer_.append(records.response, records.request);
+  store_.counts().archive_bytes += std::ssize(records.response) + std::ssize(records.request);
+  capture.record_id = std::bit_cast<decltype(capture.record_id)>(records.id);
+  capture.file = location.file;
+  capture.offset = location.offset;
+  capture.length = location.length;
+  const CaptureId id = store_.add_capture(capture);
+  return {id, capture.original != 0 ? capture.original : id};
+}
+
+void Archive::sync() {
+  const warc::Position end = writer_.sync();
+  store_.set_fact("archive.file", end.file);
+  store_.set_fact("archive.size", static_cast<std::int64_t>(end.size));
+}
+
+}  // namespace forager

@@ -1,0 +1,37 @@
+// Writes responses to the WARC files and indexes them in the store. A payload that is already stored, or a
+// 304, becomes a revisit record. For the store thread.
+#pragma once
+
+#include <string_view>
+
+#include "config/settings.hpp"
+#include "crawler/engine/outcome.hpp"
+#include "storage/crawl/crawl_store.hpp"
+#include "storage/warc/encoder.hpp"
+#include "storage/warc/writer.hpp"
+
+namespace forager {
+
+class Archive {
+ public:
+  struct Stored {
+    CaptureId capture = 0;
+    CaptureId body = 0;
+  };
+
+  // Cuts away whatever the last run wrote and did not commit.
+  Archive(const Settings& settings, CrawlStore& store);
+
+  // `unmodified` is the capture that a 304 vouches for, or else 0.
+  Stored add(std::string_view url, const Archived& response, CaptureId unmodified);
+
+  // Call before each commit, so that no row outlives the record that it points to.
+  void sync();
+
+ private:
+  CrawlStore& store_;
+  warc::Writer writer_;
+  warc::Encoder encoder_;
+};
+
+}  // namespace forager

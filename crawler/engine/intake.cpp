@@ -1,0 +1,72 @@
+#include "crawler/engine/intake.hpp"
+
+#include <utility>
+
+namespace forager {
+namespace {
+
+// A batch of this size is still in the processor's cache when the store thread reads it.
+constexpr std::size_t worth_recording = 512 << 10;
+constexpr std::size_t most_queued = 8 << 20;
+
+Links survivors(const Links& links) {
+  Links kept{.total = links.total, .other_scheme = links.other_scheme, .invalid = links.invalid};
+  for (std::size_t i = 0; i < links.found.size(); ++i) {
+    FoundLink link = links.found[i];
+    if (links.verdicts[i] == Verdict::seen && !link.notable) continue;
+    const std::string_view url = links.url(link);
+    link.offset = static_cast<std::uint32_t>(kept.text.size());
+    kept.text.append(url);
+    kept.found.push_back(link);
+    kept.keys.push_back(links.keys[i]);
+    kept.verdicts.push_back(links.verdicts[i]);
+  }
+  return kept;
+}
+
+}  // namespace
+
+bool Intake::submit(Outcome outcome, Links& links) {
+  links.verdicts.resize(links.keys.size());
+  std::unique_lock lock(mutex_);
+  drained_.wait(lock, [this] { return bytes_ < most_queued || closed_; });
+  if (closed_) return false;
+  seen_.screen(links.keys, links.verdicts);
+  outcome.links = survivors(links);
+  bytes_ += outcome.memory();
+  queue_.push_back(std::move(outcome));
+  const bool enough = bytes_ >= worth_recording && !urgent_;
+  lock.unlock();
+  if (enough) nudge();
+  return true;
+}
+
+void Intake::nudge() {
+  std::unique_lock lock(mutex_);
+  const bool told = std::exchange(urgent_, true);
+  lock.unlock();
+  if (!told) nudged_.notify_one();
+}
+
+void Intake::take(std::vector<Outcome>& batch, Duration patience) {
+  batch.clear();
+  std::unique_lock lock(mutex_);
+  if (patience > Duration::zero()) nudged_.wait_for(lock, patience, [this] { return urgent_; });
+  urgent_ = false;
+  batch.swap(queue_);
+  if (std::exchange(bytes_, 0) >= most_queued) drained_.notify_all();
+}
+
+bool Intake::try_close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = closed_ || queue_.empty();
+  return queue_.empty();
+}
+
+void Intake::close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  drained_.notify_all();
+}
+
+}  // namespace forager

@@ -1,0 +1,87 @@
+// What a worker hands to the store thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "crawler/frontier/job.hpp"
+#include "storage/crawl/records.hpp"
+#include "storage/seen/seen_set.hpp"
+#include "storage/warc/encoder.hpp"
+
+namespace forager {
+
+struct FoundLink {
+  std::uint32_t offset = 0;  // of its URL in Links::text
+  std::uint32_t size = 0;
+  Kind kind = Kind::page;
+  bool nofollow = false;
+  // It matters to the store thread even if it has been seen.
+  bool notable = false;
+  WallTime modified;  // from a sitemap
+};
+
+// Three lists of one length, so that the seen-set can take the keys as a batch.
+struct Links {
+  std::vector<FoundLink> found;
+  std::vector<Fingerprint> keys;
+  std::vector<Verdict> verdicts;
+  std::string text;
+  // Counts of all that was found, before any was dropped.
+  std::uint32_t total = 0;
+  std::uint32_t other_scheme = 0;
+  std::uint32_t invalid = 0;
+
+  std::string_view url(const FoundLink& link) const {
+    return std::string_view(text).substr(link.offset, link.size);
+  }
+};
+
+// A response, encoded for the archive, with what a revisit record would need in its place.
+struct Archived {
+  WallTime started;
+  int status = 0;
+  std::string mime;
+  std::string ip;
+  std::string request_head;
+  std::string response_head;
+  warc::Digest payload{};
+  bool payload_whole = false;  // and not empty, so that another capture may refer to it
+  warc::RecordId id{};
+  std::string response;
+  std::string request;
+};
+
+struct Outcome {
+  enum class Type : std::uint8_t {
+    seeds,         // only `links` is set
+    page,          // the job has its answer
+    not_modified,  // which is that its stored page still holds
+    attempt,       // it failed, and is back in the frontier
+    skip,          // it will not be fetched; see task.skip
+    robots,        // a request for robots.txt ended; see `robots` and `next_hop`
+  };
+
+  Type type = Type::seeds;
+  Task task;
+  Page page;
+  std::optional<std::uint64_t> template_hash;
+  Links links;
+  std::unique_ptr<Archived> archived;
+  std::size_t wire_bytes = 0;
+  Report report;
+  std::optional<std::string> robots;  // the body, if the request settled the matter
+  std::optional<Url> next_hop;
+
+  std::size_t memory() const {
+    return sizeof(Outcome) + links.text.size() + 40 * links.found.size() + (robots ? robots->size() : 0) +
+           (archived ? archived->response.size() + archived->response_head.size() : 0);
+  }
+};
+
+}  // namespace forager

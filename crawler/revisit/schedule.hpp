@@ -1,0 +1,55 @@
+// When each fetched page is next due, and the counting Bloom filter of those that are not due yet.
+//
+// The store's schedule is the authority. A page enters the filter when its fetch is recorded, and leaves
+// only when the store says that it was scheduled, so a removal can never take another page's counts.
+// For the store thread.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <filterlib/counting_bloom.hpp>
+
+#include "config/settings.hpp"
+#include "crawler/revisit/policy.hpp"
+#include "storage/crawl/crawl_reader.hpp"
+#include "storage/crawl/crawl_store.hpp"
+
+namespace forager {
+
+class Schedule {
+ public:
+  // Makes due what --revisit asks for, and the pages whose last attempt failed.
+  Schedule(const Settings& settings, CrawlStore& store, WallTime now);
+
+  // Whether this run began a --revisit, rather than resuming one.
+  bool began_revisit() const { return began_revisit_; }
+  // The crawl has run to its end, so the same --revisit would now be a new one.
+  void finish();
+
+  // Sets the page's interval and due time; the caller stores it. `changed` is empty on a first visit.
+  void enter(std::string_view url, Page& page, std::optional<bool> changed);
+  // Takes the page off the schedule, if it is on it, so that it can be queued.
+  void withdraw(UrlId id, const Page& page);
+  // Some of the pages that are due. Without --watch, those are the ones that were due at the start.
+  std::vector<UrlId> due(WallTime now);
+
+  // False means for certain that the URL is not waiting for a later visit.
+  bool may_be_fresh(std::uint64_t key) const { return fresh_.may_contain(key); }
+  // Whether a sitemap's word that the page changed at `modified` should bring its visit forward.
+  bool is_outdated(const Page& page, WallTime modified, WallTime now) const;
+
+  FreshFilterStats filter_stats() const;
+
+ private:
+  const Settings& settings_;
+  CrawlStore& store_;
+  RevisitPolicy policy_;
+  WallTime start_;
+  bool began_revisit_ = false;
+  filterlib::CountingBloom fresh_;
+};
+
+}  // namespace forager
