@@ -1,0 +1,157 @@
+#include "cli/crawl_report.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/log.hpp"
+#include "cli/figures.hpp"
+#include "crawler/explain/explain.hpp"
+
+namespace forager::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration plain_period = 5s;
+constexpr Duration terminal_period = 200ms;
+
+double seconds(Duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
+// "4.2 s", "12 min", "3 h 20 min", "5 days"
+std::string roughly(Duration duration) {
+  const auto minutes = std::chrono::round<std::chrono::minutes>(duration).count();
+  if (duration < 2min) return fmt::format("{:.1f} s", seconds(duration));
+  if (duration < 1h) return fmt::format("{} min", minutes);
+  if (duration < 48h) return fmt::format("{} h {} min", minutes / 60, minutes % 60);
+  return fmt::format("{} days", std::chrono::round<std::chrono::days>(duration).count());
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string next_visit(const CrawlStats& stats) {
+  if (!stats.next_due) return "no page is scheduled";
+  const Duration wait = *stats.next_due - wall_now();
+  if (wait <= 0ms) return "some pages are due again already";
+  return fmt::format("the next page is due in {}, at {}", roughly(wait), to_iso8601(*stats.next_due));
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string why_it_ended(const Summary& summary) {
+  const CrawlCounts& counts = summary.stats.counts;
+  const std::string left = counted(counts.queued, "URL") + " still queued";
+  switch (summary.ending) {
+    case Ending::page_limit:
+      return fmt::format("Reached --max-pages with {}; raise it to go on", left);
+    case Ending::time_limit:
+      return fmt::format("Reached --max-time with {}; the same command resumes", left);
+    case Ending::stopped:
+      return fmt::format("Stopped with {}; the same command resumes", left);
+    case Ending::complete:
+      break;
+  }
+  if (counts.requests == summary.before.requests) return "Nothing to do: no URL is queued or due";
+  return counts.of(Skip::host_unavailable) > 0 ? "Finished, except for hosts that were unavailable"
+                                               : "Finished: no URL is left to fetch";
+}
+
+}  // namespace
+
+Progress::Progress(const CrawlCounts& at_start)
+    : terminal_(::isatty(STDERR_FILENO) != 0 && log::enabled(log::Level::info)),
+      last_requests_(at_start.requests) {}
+
+Progress::~Progress() {
+  if (terminal_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::update(const LiveStats& live) {
+  const CrawlCounts& counts = live.stats.counts;
+  const Duration span = live.elapsed - last_time_;
+  if (span < (terminal_ ? terminal_period : plain_period)) return;
+  const std::int64_t requests = counts.requests - std::exchange(last_requests_, counts.requests);
+  last_time_ = live.elapsed;
+  // Averaged over a few seconds, since a polite crawl of one host makes a request less often than a redraw.
+  const double weight = std::min(seconds(span) / std::min(seconds(live.elapsed), 5.0), 1.0);
+  rate_ += weight * (static_cast<double>(requests) / seconds(span) - rate_);
+
+  const bool watching = live.state == CrawlState::watching;
+  if (std::exchange(told_watching_, watching) && watching && requests == 0 && !terminal_) return;
+  std::string line = fmt::format("{}, {:.{}f}/s, {} queued, {}, {}", counted(counts.fetched, "page"), rate_,
+                                 rate_ < 100 ? 1 : 0, grouped(counts.queued),
+                                 counted(static_cast<std::int64_t>(live.stats.dedup.duplicates), "duplicate"),
+                                 counted(counts.failed, "error"));
+  if (live.state == CrawlState::paused) line += "; paused";
+  if (watching) line += "; " + next_visit(live.stats);
+  if (terminal_) {
+    fmt::print(stderr, "\r{}\033[K", line.substr(0, terminal_width() - 1));
+  } else {
+    log::info("{}", line);
+  }
+}
+
+void print_summary(const Summary& summary, const Settings& settings) {
+  const CrawlCounts& now = summary.stats.counts;
+  const CrawlCounts& before = summary.before;
+  const SeenStats& dedup = summary.stats.dedup;
+  const auto row = [](std::string_view label, std::string_view text) {
+    log::info("  {:<10}{}", label, text);
+  };
+
+  log::info("{}.", why_it_ended(summary));
+  row("This run", fmt::format("{} in {}, {} received", counted(now.requests - before.requests, "request"),
+                              roughly(summary.elapsed), rounded_size(now.bytes - before.bytes)));
+  if (now.changed + now.unchanged > before.changed + before.unchanged) {
+    row("Revisits", fmt::format("{} changed, {} unchanged, {} gone", grouped(now.changed - before.changed),
+                                grouped(now.unchanged - before.unchanged), grouped(now.gone)));
+  }
+  row("Pages", fmt::format("{} fetched, {} redirected, {} failed, on {}", grouped(now.fetched),
+                           grouped(now.redirected), grouped(now.failed), counted(now.hosts, "host")));
+  row("Dedup", fmt::format("{} checked, {} new, {} duplicates; {} rescued from the filter's false positives",
+                           grouped(dedup.checked), grouped(dedup.new_keys), grouped(dedup.duplicates),
+                           grouped(dedup.false_positives)));
+  std::string_view label = "Skipped";
+  for (std::size_t index = 1; index < skip_reasons; ++index) {
+    const auto reason = static_cast<Skip>(index);
+    if (now.of(reason) == 0) continue;
+    row(std::exchange(label, ""),
+        fmt::format("{} {}: {}", grouped(now.of(reason)), name_of(reason), describe(reason)));
+  }
+  if (summary.ending == Ending::complete && now.fetched > 0) row("Schedule", next_visit(summary.stats));
+  row("Folder", now.archive_bytes > 0
+                    ? fmt::format("{}, with {} of WARC", settings.data_dir, rounded_size(now.archive_bytes))
+                    : settings.data_dir);
+}
+
+bool report_failed_seeds(const Summary& summary, const Settings& settings, std::span<const Seed> seeds) {
+  const CrawlCounts& counts = summary.stats.counts;
+  if (summary.ending != Ending::complete || counts.fetched > summary.before.fetched) return false;
+
+  CrawlReader reader(settings.data_dir);
+  std::vector<std::string> reasons;
+  bool any_answered = seeds.empty();
+  for (const Seed& seed : seeds) {
+    const Explanation explanation = explain(reader, seed);
+    const Account& end = explanation.destination();
+    any_answered = any_answered || end.fate == Fate::fetched;
+    const std::string via = explanation.redirects.empty() ? "" : " redirects to " + end.url.url;
+    reasons.push_back(fmt::format("{}{}: {}", seed.url.href(), via, end.reason));
+  }
+  if (any_answered && counts.fetched > 0) return false;
+  log::error("no page was fetched");
+  for (const std::string& reason : reasons) log::error("{}", reason);
+  return true;
+}
+
+}  // namespace forager::cli

@@ -1,0 +1,35 @@
+// What a person is told about a crawl, on standard error: progress while it runs, and a summary at its end.
+#pragma once
+
+#include <span>
+
+#include "base/time.hpp"
+#include "config/settings.hpp"
+#include "crawler/engine/crawl.hpp"
+
+namespace forager::cli {
+
+// One line that is redrawn on a terminal, and a plain line every few seconds anywhere else.
+class Progress {
+ public:
+  explicit Progress(const CrawlCounts& at_start);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(const LiveStats& live);
+
+ private:
+  bool terminal_;
+  Duration last_time_{};
+  std::int64_t last_requests_;
+  double rate_ = -1;
+  bool told_watching_ = false;
+};
+
+void print_summary(const Summary& summary, const Settings& settings);
+
+// If the run fetched nothing because these seeds failed, says why each did and returns true.
+bool report_failed_seeds(const Summary& summary, const Settings& settings, std::span<const Seed> seeds);
+
+}  // namespace forager::cli
