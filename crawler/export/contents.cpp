@@ -3,6 +3,8 @@
 #include <cstring>
 #include <memory>
 
+#include <re2/re2.h>
+
 #include "base/ascii.hpp"
 #include "base/error.hpp"
 #include "crawler/coding/decoder.hpp"
@@ -28,6 +30,13 @@ std::string content_codings(std::string_view head) {
   return codings;
 }
 
+// HTML ignores the slash of <script/> or <a/>, and would take the rest of the page for the element's content.
+void close_empty_elements(std::string& xhtml) {
+  static const RE2 empty(
+      R"(<(a|b|button|code|div|em|h[1-6]|i|iframe|pre|script|select|span|strong|style|textarea|title|video)(\s[^<>]*)?/>)");
+  RE2::GlobalReplace(&xhtml, empty, R"(<\1\2></\1>)");
+}
+
 class Converter {
  public:
   Converter(const std::filesystem::path& folder, std::uint64_t id, content::Style style)
@@ -48,7 +57,9 @@ class Converter {
     const html::ContentKind kind = html::classify(type, body);
     if (kind == html::ContentKind::html || kind == html::ContentKind::xhtml) {
       const Encoding encoding = scanner_.scan(body, content_type).encoding;
-      return content::extract(html::to_utf8(body, content_type), *url, style_, encoding);
+      std::string page = html::to_utf8(body, content_type);
+      if (kind == html::ContentKind::xhtml) close_empty_elements(page);
+      return content::extract(page, *url, style_, encoding);
     }
     const bool plain =
         ascii::iequals(type.essence, "text/plain") || ascii::iequals(type.essence, "text/markdown");

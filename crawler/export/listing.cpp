@@ -146,7 +146,7 @@ class LinkTracer {
   sqlite::Statement step_;
 };
 
-// Visits the URLs that have no answer of their own because their host is down or their redirects never end.
+// Visits the URLs that have no answer of their own because their host is down.
 void each_unreachable(CrawlReader& crawl, const std::function<void(const UrlRecord&)>& visit) {
   sqlite::Statement select = crawl.database().prepare(fmt::format(
       "SELECT {} FROM urls u WHERE skip != 0 AND id > ? ORDER BY id LIMIT ?", schema::url_columns));
@@ -157,7 +157,7 @@ void each_unreachable(CrawlReader& crawl, const std::function<void(const UrlReco
     if (batch.empty()) return;
     last = batch.back().id;
     for (const UrlRecord& url : batch) {
-      if (url.skip == Skip::host_unavailable || url.skip == Skip::redirect_limit) visit(url);
+      if (url.skip == Skip::host_unavailable) visit(url);
     }
   }
 }
@@ -219,7 +219,7 @@ void write_broken_links(CrawlReader& crawl, const Options& options) {
   });
   each_unreachable(crawl, [&](const UrlRecord& url) {
     if (!options.filter.admits(url.url, 0, {})) return;
-    write(tracer.trace(url, 0, url.detail.empty() ? forager::describe(url.skip) : url.detail));
+    write(tracer.trace(url, 0, url.detail));
   });
   output.flush();
 }
