@@ -70,8 +70,8 @@ class CssScanner {
     }
     if (rest_.empty()) return;
     std::uint32_t value = 0;
-    const char* end =
-        std::from_chars(rest_.data(), rest_.data() + std::min<std::size_t>(rest_.size(), 6), value, 16).ptr;
+    const std::string_view digits = rest_.substr(0, 6);
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), value, 16).ptr;
     if (end != rest_.data()) {
       append_escaped_character(token_, value);
       skip(end - rest_.data());

@@ -82,17 +82,19 @@ std::size_t end_of_escape(std::string_view script, std::size_t at) {
 }  // namespace
 
 bool take_attribute(std::string_view& rest, Attribute& attribute) {
-  const char* end = rest.data() + rest.size();
-  const char* at = skip_while(rest.data(), end, between_attributes);
+  const char* begin = rest.data();
+  const char* end = begin + rest.size();
+  const char* at = skip_while(begin, end, between_attributes);
   const bool found = at != end && *at != '>';
   rest = {found ? read_attribute(at, end, attribute) : at, end};
   return found;
 }
 
 bool Tag::take(std::string_view& rest) {
-  const char* end = rest.data() + rest.size();
-  const char* at = skip_until(rest.data(), end, ends_tag_name);
-  name_ = {rest.data(), at};
+  const char* begin = rest.data();
+  const char* end = begin + rest.size();
+  const char* at = skip_until(begin, end, ends_tag_name);
+  name_ = {begin, at};
   others_ = {};
   Attribute spare;
   for (std::size_t count = 0;; ++count) {

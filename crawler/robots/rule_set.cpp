@@ -162,7 +162,7 @@ void RuleSet::add(const Line& line) {
 
 RobotsVerdict RuleSet::check(std::string_view target) const {
   if (rules_.empty() || target == "/robots.txt") return {};
-  thread_local Subject reused;
+  static thread_local Subject reused;
   Subject& subject = reused;
   subject.reset(target);
 

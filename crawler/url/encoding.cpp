@@ -104,6 +104,7 @@ UChar32 take_character(std::string_view& text) {
   const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), 4));
   std::int32_t used = 0;
   UChar32 character = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
   U8_NEXT(data, used, size, character);
   text.remove_prefix(used);
   return character;

@@ -108,7 +108,7 @@ UrlError Url::assign(std::string_view text, const Url* base, Encoding page_encod
   if (stop == text.size() || text[stop] == '#')
     return assign_clean(text.substr(0, stop), base, page_encoding);
 
-  thread_local std::string clean;
+  static thread_local std::string clean;
   clean.clear();
   std::ranges::copy_if(text.substr(0, text.find('#')), std::back_inserter(clean),
                        [](char c) { return c != '\t' && c != '\n' && c != '\r'; });
@@ -138,7 +138,7 @@ UrlError Url::assign_absolute(bool https, std::string_view text, Encoding page_e
   const Authority parts = split_authority(text.substr(0, end));
   text.remove_prefix(end);
 
-  thread_local std::string scratch;
+  static thread_local std::string scratch;
   const Host host = parse_host(parts.host, scratch);
   const std::uint16_t default_port = https ? 443 : 80;
   const auto port = parts.port.empty() ? default_port : ascii::to_number<std::uint16_t>(parts.port);
@@ -249,7 +249,7 @@ void Url::append_query(std::string_view query, Encoding page_encoding) {
     buffer_ += query;
     return;
   }
-  thread_local std::string encoded;
+  static thread_local std::string encoded;
   encoded.clear();
   append_as_query_bytes(encoded, query, page_encoding);
   percent::append_encoded(buffer_, encoded, percent::query_set);
