@@ -26,8 +26,6 @@ class Lines {
   const Held* at(std::size_t index);
   void drop(std::size_t count);
 
-  // Whether at(index) may have to wait for another process.
-  bool may_block(std::size_t index) const { return index >= held_.size() && reader_.may_block(); }
   const std::string& name() const { return reader_.name(); }
 
  private:

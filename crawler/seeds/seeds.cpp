@@ -16,7 +16,6 @@ constexpr auto npos = std::string_view::npos;
 
 constexpr std::size_t sample_lines = 500;
 constexpr std::size_t sample_bytes = std::size_t{1} << 20;
-constexpr std::size_t slow_pipe_sample_lines = 20;
 constexpr std::size_t most_lines_in_a_row = 2000;
 
 class SeedFile {
@@ -24,11 +23,12 @@ class SeedFile {
   SeedFile(const std::string& path, const SeedHandlers& handlers) : lines_(path), handlers_(handlers) {}
 
   bool read() {
-    while (next_line() != nullptr && is_ignorable(lines_.at(0)->text) && !may_be_header(lines_.at(0)->text)) {
+    while (lines_.at(0) != nullptr && is_ignorable(lines_.at(0)->text) &&
+           !may_be_header(lines_.at(0)->text)) {
       lines_.drop(1);
     }
     layout_ = find_layout(lines_, take_sample());
-    while (const Lines::Held* line = next_line()) {
+    while (const Lines::Held* line = lines_.at(0)) {
       std::size_t used = 1;
       std::optional<Seed> seed;
       if (is_ignorable(line->text)) {
@@ -49,15 +49,9 @@ class SeedFile {
   }
 
  private:
-  const Lines::Held* next_line() {
-    if (handlers_.on_wait && lines_.may_block(0)) handlers_.on_wait();
-    return lines_.at(0);
-  }
-
-  // A slow pipe's seeds should not wait for a full sample, least of all if it is plainly a list.
   std::size_t take_sample() {
     std::size_t count = 0;
-    for (std::size_t bytes = 0; count < sample_lines && bytes < sample_bytes;) {
+    for (std::size_t bytes = 0; count < sample_lines && bytes < sample_bytes; ++count) {
       const Lines::Held* line = lines_.at(count);
       if (line == nullptr) break;
       if (count == 0 && line->text.find('\0') != npos) {
@@ -65,9 +59,6 @@ class SeedFile {
             fmt::format("{} is not a text file; unpack it, or export it as CSV in UTF-8", lines_.name()));
       }
       bytes += line->text.size();
-      if (!lines_.may_block(++count)) continue;
-      const bool lone_seed = line->text.find_first_of(delimiters) == npos && parse_list_line(line->text).seed;
-      if (lone_seed || count >= slow_pipe_sample_lines) break;
     }
     return count;
   }

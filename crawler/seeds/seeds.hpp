@@ -25,7 +25,6 @@ struct BadSeedLine {
 struct SeedHandlers {
   std::function<bool(Seed)> on_seed;  // Returns false to stop reading.
   std::function<void(const BadSeedLine&)> on_bad_line;
-  std::function<void()> on_wait;  // Optional. The next read may block, so hand on any batch now.
 };
 
 // `argument` is a URL, a host name, a file, or "-" for standard input. Returns false if on_seed stopped it.

@@ -1,12 +1,9 @@
 #include "crawler/seeds/seeds.hpp"
 
-#include <array>
 #include <string>
-#include <vector>
 
 #include <doctest/doctest.h>
 
-#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "tests/support/files.hpp"
 
@@ -177,21 +174,12 @@ TEST_CASE("a message shows neither a password nor a control character") {
   CHECK(seed_excerpt(std::string(500, 'x')) == std::string(100, 'x') + "...");
 }
 
-TEST_CASE("a slow pipe's seeds arrive one by one, and reading can be stopped") {
-  std::array<int, 2> ends{};
-  REQUIRE(::pipe(ends.data()) == 0);
-  const Descriptor from(ends[0]);
-  const Descriptor to(ends[1]);
-  int sent = 0;
+TEST_CASE("reading can be stopped") {
+  const test::TempDir dir;
+  test::write_file(dir / "seeds", "a.test\nb.test\nc.test\n");
   int received = 0;
-  const SeedHandlers handlers{.on_seed = [&](const Seed& /*seed*/) { return ++received < 3; },
-                              .on_wait =
-                                  [&] {
-                                    CHECK(sent++ == received);
-                                    REQUIRE(::write(to.get(), "a.test\n", 7) == 7);
-                                  }};
-  CHECK_FALSE(read_seeds("/dev/fd/" + std::to_string(from.get()), handlers));
-  CHECK(sent == 3);
+  CHECK_FALSE(read_seeds(dir / "seeds", {.on_seed = [&](const Seed& /*seed*/) { return ++received < 2; }}));
+  CHECK(received == 2);
 }
 
 }  // namespace
