@@ -112,6 +112,12 @@ void ResponseReader::read_html(const Response& response, std::string_view body, 
 
   const bool rebased =
       scanned.base && base_.assign(*scanned.base, &job.url, scanned.encoding) == UrlError::none;
+  if (rebased && base_.href().size() > settings_.fetch.max_url) {
+    // Each link would cost a copy of it.
+    page.truncated = true;
+    page.error = "its <base> is longer than fetch.max_url, so its links were left out";
+    return;
+  }
   const Url& base = rebased ? base_ : job.url;
   const FoundLink onward = link(Kind::page, page.nofollow && settings_.politeness.robots);
   for (const html::Link& found : scanned.links) {

@@ -14,7 +14,11 @@ namespace forager {
 class Fetcher::Multi final : SocketHandler {
  public:
   Multi(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits)
-      : settings_(settings), loop_(loop), cookies_(cookies), budget_{.limit = limits.body_bytes} {
+      : settings_(settings),
+        loop_(loop),
+        cookies_(cookies),
+        budget_{.limit = limits.body_bytes},
+        permit_(std::move(limits.permit)) {
     static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
     handle_ = started == CURLE_OK ? curl_multi_init() : nullptr;
     if (handle_ == nullptr) throw Error("libcurl cannot start");
@@ -34,7 +38,10 @@ class Fetcher::Multi final : SocketHandler {
   }
 
   void start(const Request& request, std::uint32_t token) {
-    if (idle_.empty()) idle_.push_back(&transfers_.emplace_back(settings_, loop_, cookies_, budget_));
+    if (idle_.empty()) {
+      idle_.push_back(&transfers_.emplace_back(settings_, loop_, cookies_, budget_));
+      if (permit_) idle_.back()->require(permit_);
+    }
     Transfer& transfer = *idle_.back();
     idle_.pop_back();
     transfer.prepare(request, token);
@@ -106,6 +113,7 @@ class Fetcher::Multi final : SocketHandler {
   EventLoop& loop_;
   CookieJar& cookies_;
   BodyBudget budget_;
+  std::function<bool()> permit_;
   CURLM* handle_ = nullptr;
   Instant deadline_ = Instant::max();
   std::deque<Transfer> transfers_;
@@ -113,7 +121,7 @@ class Fetcher::Multi final : SocketHandler {
 };
 
 Fetcher::Fetcher(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits)
-    : multi_(std::make_unique<Multi>(settings, loop, cookies, limits)) {}
+    : multi_(std::make_unique<Multi>(settings, loop, cookies, std::move(limits))) {}
 
 Fetcher::~Fetcher() = default;
 

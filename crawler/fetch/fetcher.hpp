@@ -22,6 +22,8 @@ class Fetcher {
   struct Limits {
     std::size_t connections = 64;  // open, busy or idle
     std::size_t body_bytes = std::size_t{256} << 20U;
+    // If set, it is asked just before each request is sent, and a "no" fails the request unsent.
+    std::function<bool()> permit;
   };
   using Deliver = std::function<void(std::uint32_t token, const Response& response)>;
 

@@ -109,6 +109,16 @@ void Transfer::set_fixed_options(EventLoop& loop) {
       });
 }
 
+void Transfer::require(const std::function<bool()>& permit) {
+  set(CURLOPT_PREREQDATA, &permit);
+  set(
+      CURLOPT_PREREQFUNCTION,
+      +[](void* data, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
+        return (*static_cast<const std::function<bool()>*>(data))() ? CURL_PREREQFUNC_OK
+                                                                    : CURL_PREREQFUNC_ABORT;
+      });
+}
+
 void Transfer::prepare(const Request& request, std::uint32_t token) {
   token_ = token;
   max_body_ = request.max_body;

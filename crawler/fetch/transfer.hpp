@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -37,6 +38,7 @@ class Transfer {
   CURL* handle() const { return handle_.get(); }
   std::uint32_t token() const { return token_; }
 
+  void require(const std::function<bool()>& permit);
   void prepare(const Request& request, std::uint32_t token);
   Response finish(CURLcode result);
   // Ends the life of the response's views.
