@@ -19,23 +19,25 @@ bool valid_width(unsigned bits) {
   return std::ranges::find(widths, bits) != widths.end();
 }
 
-// A little under the load at which inserts start to fail.
-double planned_load(unsigned bucket_size) {
+// A little under the load at which inserts were measured to start failing. Shorter walks fail sooner.
+double planned_load(unsigned bucket_size, unsigned max_iterations) {
   constexpr std::array<double, 5> loads{0.45, 0.84, 0.91, 0.94, 0.95};
-  return loads[std::min<std::size_t>(bucket_size, loads.size()) - 1];
+  const double impatience = std::max(1.0, std::pow(500.0 / max_iterations, 0.2));
+  return std::pow(loads[std::min<std::size_t>(bucket_size, loads.size()) - 1], impatience);
 }
 
 // Widens the fingerprint until the planned load meets the rate, and says whether it does.
 bool widen(CuckooShape& shape, double error_rate, unsigned widest) {
   const auto slots = static_cast<double>(shape.slots());
+  const double planned = slots * planned_load(shape.bucket_size, shape.max_iterations);
   for (const unsigned bits : widths) {
     if (bits < shape.bits || bits > widest) continue;
     shape.bits = bits;
     if (shape.doublings == 0 && shape.max_items == 0) shape.first_bits = bits;
     const double allowed = error_rate / shape.error_rate(1);
-    if (allowed >= slots * planned_load(shape.bucket_size) || bits == widest) {
+    if (allowed >= planned || bits == widest) {
       shape.max_items = static_cast<std::uint64_t>(std::clamp(allowed, 1.0, slots));
-      return allowed >= slots * planned_load(shape.bucket_size);
+      return allowed >= planned;
     }
   }
   return false;
@@ -68,7 +70,8 @@ CuckooShape CuckooShape::fit(const Target& target, unsigned bucket_size, unsigne
     throw ArgumentError("the number of iterations must be from 1 to 65535");
   if (bits != 0 && !valid_width(bits))
     throw ArgumentError("a fingerprint must have 8, 12, 16, 24 or 32 bits");
-  const double buckets = static_cast<double>(target.capacity) / (bucket_size * planned_load(bucket_size));
+  const double buckets =
+      static_cast<double>(target.capacity) / (bucket_size * planned_load(bucket_size, max_iterations));
   CuckooShape shape{.first_buckets = static_cast<std::uint64_t>(std::ceil(buckets)),
                     .bucket_size = bucket_size,
                     .max_iterations = max_iterations,

@@ -123,31 +123,46 @@ bool FuseFilter::build(std::vector<std::uint64_t>& hashes) {
       if (++degrees[cell] == 0) return false;
     }
   }
+  hashes = std::vector<std::uint64_t>();
 
-  std::vector<std::uint64_t>& peeled = hashes;
-  peeled.clear();
-  std::vector<std::uint64_t> pending;
-  for (std::uint64_t start = 0; start < shape_.cells(); ++start) {
-    if (degrees[start] == 1) pending.push_back(start);
-    while (!pending.empty()) {
-      const std::uint64_t own = pending.back();
-      pending.pop_back();
-      if (degrees[own] != 1) continue;
-      const std::uint64_t hash = sums[own];
-      peeled.push_back(own);
-      for (const std::uint64_t cell : shape_.cells_of(hash)) {
-        sums[cell] ^= hash;
-        // Cells further on are left to the scan, which keeps the work in one part of the table.
-        if (--degrees[cell] == 1 && cell < start) pending.push_back(cell);
+  // A cell joins the queue at most once, when it is down to one key. The front of the queue is reused for the
+  // cells that were peeled.
+  Table queue_table((shape_.cells() + 1) * 8);
+  const auto queue = queue_table.as<std::uint64_t>();
+  std::uint64_t queued = 0;
+  const auto offer = [&](std::uint64_t cell) {
+    queue[queued] = cell;
+    queued += degrees[cell] == 1 ? 1 : 0;
+  };
+  for (std::uint64_t cell = 0; cell < shape_.cells(); ++cell) offer(cell);
+  constexpr std::uint64_t ahead = 16;
+  std::uint64_t peeled = 0;
+  for (std::uint64_t next = 0; next < queued; ++next) {
+    if (next + 2 * ahead < queued) sum_table.prefetch(queue[next + 2 * ahead] * 8);
+    if (next + ahead < queued) {
+      for (const std::uint64_t cell : shape_.cells_of(sums[queue[next + ahead]])) {
+        sum_table.prefetch(cell * 8);
+        degree_table.prefetch(cell);
       }
-      sums[own] = hash;
     }
+    const std::uint64_t own = queue[next];
+    if (degrees[own] != 1) continue;
+    const std::uint64_t hash = sums[own];
+    for (const std::uint64_t cell : shape_.cells_of(hash)) {
+      sums[cell] ^= hash;
+      --degrees[cell];
+      offer(cell);
+    }
+    sums[own] = hash;
+    queue[peeled++] = own;
   }
-  if (peeled.size() != items_) return false;
+  if (peeled != items_) return false;
 
   cells_ = Table(shape_.bytes());
-  std::for_each(peeled.rbegin(), peeled.rend(),
-                [&](std::uint64_t own) { cells_.flip_bits(own * shape_.bits, mismatch(sums[own])); });
+  while (peeled-- > 0) {
+    if (peeled >= ahead) sum_table.prefetch(queue[peeled - ahead] * 8);
+    cells_.flip_bits(queue[peeled] * shape_.bits, mismatch(sums[queue[peeled]]));
+  }
   return true;
 }
 

@@ -40,6 +40,23 @@ std::array<std::uint8_t, Size> blake2b(std::string_view message, std::span<const
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
+#ifdef __x86_64__
+// Mixes eight at a time, which leaves the scalar multiplier to XXH3. Returns the hashes left over.
+[[gnu::target("avx512f,avx512dq")]] [[gnu::noinline]] std::span<std::uint64_t> mix_by_eights(
+    std::span<std::uint64_t> hashes) {
+  for (; hashes.size() >= 8; hashes = hashes.subspan(8))
+    for (std::size_t i = 0; i < 8; ++i) hashes[i] = detail::mix(hashes[i]);
+  return hashes;
+}
+#endif
+
+void mix_all(std::span<std::uint64_t> hashes) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512dq")) hashes = mix_by_eights(hashes);
+#endif
+  for (std::uint64_t& hash : hashes) hash = detail::mix(hash);
+}
+
 }  // namespace
 
 Secret Secret::random() {
@@ -68,8 +85,7 @@ Hasher::Hasher(const Secret& secret)
   std::visit(
       [&]<class T>(std::span<const T> all) {
         const auto fill = [&](auto hash) {
-          std::ranges::transform(all.subspan(first, digests.size()), digests.begin(),
-                                 [&](const T& key) { return detail::mix(hash(key)); });
+          std::ranges::transform(all.subspan(first, digests.size()), digests.begin(), hash);
         };
         if constexpr (std::is_same_v<T, std::uint64_t>) {
           fill([](std::uint64_t hash) { return hash; });
@@ -80,6 +96,7 @@ Hasher::Hasher(const Secret& secret)
         }
       },
       keys.keys_);
+  mix_all(digests);
 }
 
 }  // namespace filterlib

@@ -259,6 +259,14 @@ TEST_CASE("cuckoo: fills as far as planned, and a refused insert changes nothing
   }
 }
 
+TEST_CASE("cuckoo: short walks still reach the capacity") {
+  const Hashes keys = numbers(200'000, 1);
+  for (const unsigned bucket_size : {1, 2, 3, 4, 8}) {
+    CuckooFilter filter(keys.size(), 0.01, {bucket_size, 20, 0, {Growth::never}});
+    CHECK(fill_until_refused(filter, keys) == keys.size());
+  }
+}
+
 TEST_CASE("cuckoo: any bucket size and fingerprint holds, counts and removes its keys") {
   const Hashes keys = numbers(3000, 1);
   for (const unsigned bucket_size : {1, 2, 3, 5, 6, 9, 255}) {

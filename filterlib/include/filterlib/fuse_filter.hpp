@@ -33,7 +33,7 @@ class FuseFilter final : public Filter {
  public:
   static constexpr Kind static_kind = Kind::fuse;
 
-  // Keys may repeat. Building takes about 30 bytes a key for a while.
+  // Keys may repeat. Building takes about 22 bytes a key for a while.
   FuseFilter(Keys keys, double error_rate, const Hasher& hasher = {});
   explicit FuseFilter(detail::Reader& in);
   static std::uint64_t bytes_for(std::uint64_t count, double error_rate);
