@@ -269,6 +269,7 @@ void run_info(const Arguments& arguments) {
                          part.items, part.bytes, part.predicted_error_rate);
     };
     std::vector<std::string> stages;
+    stages.reserve(info.stages.size());
     for (const StageInfo& stage : info.stages)
       stages.push_back(fmt::format(R"({{{},"fill":{}}})", common(stage), stage.fill));
     fmt::print(R"({{"kind":"{}","keyed":{},"error_rate":{},{},"stages":[{}]}})"

@@ -87,13 +87,23 @@ bool CounterTable::absorb(const CounterTable& other) {
 }
 
 StageInfo CounterTable::info(std::uint64_t capacity, std::uint64_t items) const {
-  return {capacity, items, shape_.bytes(),
-          static_cast<double>(used_) / static_cast<double>(shape_.lines * line_counters),
-          shape_.error_rate(distinct_keys())};
+  return {
+      capacity, items, shape_.bytes(),
+      static_cast<double>(used_) / static_cast<double>(shape_.lines * line_counters),
+      shape_.error_rate(estimate_items(used_, lanes * shape_.lines_per_key, shape_.lines * line_counters))};
 }
 
-std::uint64_t CounterTable::distinct_keys() const {
-  return estimate_items(used_, lanes * shape_.lines_per_key, shape_.lines * line_counters);
+// The error rate follows the counters in use, not the items: repeats fill nothing, and saturated counters
+// outlive their keys. The items only make sure that `capacity` keys fit.
+bool CounterTable::has_room(std::uint64_t capacity, std::uint64_t items) {
+  if (unlucky_use_ == 0) {
+    const std::uint64_t cells = shape_.lines * line_counters;
+    const double usual =
+        expected_fill(capacity, lanes * shape_.lines_per_key, cells) * static_cast<double>(cells);
+    usual_use_ = static_cast<std::uint64_t>(usual);
+    unlucky_use_ = static_cast<std::uint64_t>(usual + 3 * std::sqrt(usual)) + 1;
+  }
+  return used_ < (items < capacity ? unlucky_use_ : usual_use_);
 }
 
 void CounterTable::prefetch(std::uint64_t digest) const {

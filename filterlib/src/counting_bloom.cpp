@@ -84,12 +84,10 @@ void CountingBloom::insert_digest(std::uint64_t digest) {
     const auto found = std::ranges::find_if(stages, suits);
     return found == stages.end() ? nullptr : &*found;
   };
-  Stage* home = stages.size() == 1 && stages[0].room() != 0 ? stages.data() : nullptr;
+  const auto has_room = [](Stage& stage) { return stage.table.has_room(stage.capacity, stage.items); };
+  Stage* home = stages.size() == 1 && has_room(stages[0]) ? stages.data() : nullptr;
   if (!home) home = first_where([&](const Stage& stage) { return stage.table.count(digest) != 0; });
-  if (!home) home = first_where([](const Stage& stage) { return stage.room() != 0; });
-  // Repeats count as items but fill nothing.
-  if (!home)
-    home = first_where([](const Stage& stage) { return stage.table.distinct_keys() < stage.capacity; });
+  if (!home) home = first_where(has_room);
   if (!home) {
     if (!chain_.grow()) throw_full();
     home = &stages.back();

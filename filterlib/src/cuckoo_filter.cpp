@@ -222,9 +222,8 @@ Removal CuckooFilter::remove_digest(std::uint64_t digest) {
   if (const auto aside = aside_.find(digest); aside != aside_.end()) {
     if (--aside->second == 0) aside_.erase(aside);
   } else {
-    const auto home = std::find_if(chain_.stages.rbegin(), chain_.stages.rend(), [&](Stage& stage) {
-      return stage.table.erase(stage.table.locate(digest));
-    });
+    auto home = chain_.stages.rbegin();
+    while (home != chain_.stages.rend() && !home->table.erase(home->table.locate(digest))) ++home;
     if (home == chain_.stages.rend()) return Removal::absent;
     --home->items;
   }

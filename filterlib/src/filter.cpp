@@ -24,7 +24,8 @@ void Filter::save(const std::filesystem::path& path, SaveOptions options) const 
 }
 
 void Filter::save(std::ostream& out, SaveOptions options) const {
-  Writer::save(*this, [&](std::string_view bytes) { out.write(bytes.data(), std::ssize(bytes)); }, options);
+  const auto sink = [&](std::span<const char> bytes) { out.write(bytes.data(), std::ssize(bytes)); };
+  Writer::save(*this, sink, options);
   if (!out.flush()) throw Error("cannot write the filter to the stream");
 }
 

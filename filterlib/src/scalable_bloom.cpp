@@ -116,8 +116,9 @@ bool ScalableBloom::make_room() {
 
 // Later stages hold most of the keys.
 bool ScalableBloom::test(std::uint64_t digest) const {
-  return std::any_of(chain_.stages.rbegin(), chain_.stages.rend(),
-                     [&](const auto& stage) { return stage.table.test(digest); });
+  for (std::size_t i = chain_.stages.size(); i-- > 0;)
+    if (chain_.stages[i].table.test(digest)) return true;
+  return false;
 }
 
 void ScalableBloom::set(Digests digests) {

@@ -185,6 +185,16 @@ TEST_CASE("counting: counts follow inserts and removals, and saturate for good")
   CHECK(filter.may_contain(42));
 }
 
+TEST_CASE("counting: saturated counters that outlive their keys do not raise the error rate") {
+  CountingBloom filter(1000, 0.01);
+  for (std::uint64_t round = 1; round <= 100; ++round) {
+    const Hashes keys = numbers(50, round);
+    for (int i = 0; i < 15; ++i) filter.insert(keys);
+    for (int i = 0; i < 15; ++i) removed(filter, keys);
+  }
+  CHECK(measured_rate(filter) < 0.01);
+}
+
 TEST_CASE("counting: repeats take no room") {
   CountingBloom filter(1000, 0.01);
   for (int i = 0; i < 5; ++i) filter.insert(numbers(400, 1));

@@ -8,6 +8,19 @@
 using namespace filterlib;
 using namespace filterlib::test;
 
+namespace {
+
+// One key in eight comes from a small set, and so repeats.
+template <class F>
+void insert_some(F& filter, Hashes& members, std::mt19937_64& random) {
+  for (std::size_t left = random() % 1500; left > 0; --left) {
+    members.push_back(random() % 8 == 0 ? random() % 20 : random());
+    static_cast<void>(filter.insert(members.back()));
+  }
+}
+
+}  // namespace
+
 TEST_CASE_TEMPLATE("every key is found, at any size", F, ALL_FILTERS) {
   for (const std::size_t count : {1, 2, 3, 15, 16, 17, 33, 255, 256, 257, 5000}) {
     for (const double rate : {0.5, 0.01, 1e-7}) {
@@ -122,17 +135,11 @@ TEST_CASE_TEMPLATE("random inserts, removals, merges and reloads lose no key", F
     std::mt19937_64 random(seed);
     auto filter = make<F>(capacity, 0.3);
     Hashes members;
-    const auto insert_some = [&](F& into, std::size_t most) {
-      for (std::size_t left = random() % most; left > 0; --left) {
-        members.push_back(random() % 8 == 0 ? random() % 20 : random());
-        static_cast<void>(into.insert(members.back()));
-      }
-    };
     for (int round = 0; round < 40; ++round) {
-      insert_some(filter, 1500);
+      insert_some(filter, members, random);
       if (round % 10 == 5) {
         auto other = make<F>(capacity, 0.3);
-        insert_some(other, 1500);
+        insert_some(other, members, random);
         filter.merge(other);
       }
       std::ranges::shuffle(members, random);

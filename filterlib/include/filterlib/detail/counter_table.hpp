@@ -32,8 +32,8 @@ class CounterTable {
   StageInfo info(std::uint64_t capacity, std::uint64_t items) const;
   const CounterShape& shape() const { return shape_; }
 
-  // Estimated from the counters in use.
-  std::uint64_t distinct_keys() const;
+  // Whether a new key may join a stage of this capacity, which must be the same in every call.
+  bool has_room(std::uint64_t capacity, std::uint64_t items);
 
   void prefetch(std::uint64_t digest) const;
   // The least of the digest's counters.
@@ -45,6 +45,9 @@ class CounterTable {
   CounterShape shape_;
   std::uint64_t used_ = 0;
   Table counters_;
+  // How many counters `capacity` keys use on average, and with bad luck. Set by the first has_room().
+  std::uint64_t usual_use_ = 0;
+  std::uint64_t unlucky_use_ = 0;
 };
 
 }  // namespace filterlib::detail
