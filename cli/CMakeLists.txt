@@ -21,8 +21,9 @@ file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_comm
 list(TRANSFORM commands REPLACE "\\.cpp$" "()")
 list(JOIN commands ";\nCommand " declarations)
 list(JOIN commands ", " calls)
-configure_file(all_commands.cpp.in all_commands.cpp @ONLY)
+configure_file(all_commands.hpp.in all_commands.hpp @ONLY)
 
 forager_library(cli PUBLIC ${libraries} PRIVATE CLI11::CLI11)
-add_executable(forager main.cpp ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+target_include_directories(forager_cli PUBLIC ${PROJECT_BINARY_DIR})
+add_executable(forager main.cpp)
 target_link_libraries(forager PRIVATE forager_cli)

@@ -57,6 +57,6 @@ struct Command {
   int (*run)(const Arguments& arguments, const Settings& settings) = nullptr;
 };
 
-std::vector<Command> all_commands();
-
 }  // namespace forager::cli
+
+#include "cli/all_commands.hpp"

@@ -23,7 +23,7 @@ Command serve_command() {
           "client has been told is on disk in the data folder. If the folder holds a crawl, the dashboard "
           "shows that too.\nAny address but loopback needs a token, from FORAGER_TOKEN or service.token.",
       .examples = {"forager serve --resp 6379",
-                   "curl localhost:7420/v1/sets/seen/add -d '{\"urls\": [\"https://example.com/\"]}'"},
+                   R"(curl localhost:7420/v1/sets/seen/add -d '{"urls": ["https://example.com/"]}')"},
       .settings = {"service"},
       .run = run,
   };

@@ -54,4 +54,4 @@ inline constexpr int last_line = 400;
     static_assert(__LINE__ < ::forager::config::last_line, "split the file"); \
     visit(#name, name, ::forager::config::About{__VA_ARGS__});                \
   }                                                                           \
-  Type name = initial
+  Type name = initial /* NOLINT(readability-redundant-string-init): every setting states its default */

@@ -76,7 +76,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void close_if_late(Instant now) {
     if (now < deadline_ && (answering_ || !shared_->stopping)) return;
     error_code ignored;
-    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored` again
+    std::ignore = socket_.close(ignored);
   }
 
  private:
@@ -87,7 +87,7 @@ class Session : public std::enable_shared_from_this<Session> {
         : session_(std::move(session)), work_(session_->socket_.get_executor()) {}
     Courier(const Courier&) = delete;
     Courier& operator=(const Courier&) = delete;
-    ~Courier() {
+    ~Courier() {  // NOLINT(bugprone-exception-escape): only if memory has run out
       if (session_) deliver(error_response(500, "the request was dropped"));
     }
 
@@ -253,8 +253,7 @@ class Session : public std::enable_shared_from_this<Session> {
     }
     answering_ = false;
     allow(linger_time);
-    socket_.shutdown(Socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value): it is `error`
-    discard_input(error);
+    discard_input(socket_.shutdown(Socket::shutdown_send, error));
   }
 
   void discard_input(error_code error) {
@@ -292,7 +291,7 @@ class Server::Loop {
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
-  ~Loop() {
+  ~Loop() {  // NOLINT(bugprone-exception-escape): only if memory has run out
     asio::post(io_, [this] {
       shared_.stopping = true;
       stop_by_ = instant_now() + linger_time;
@@ -312,8 +311,7 @@ class Server::Loop {
       if (error || shared_.stopping) return;
       const bool admitted = shared_.sessions.size() - shared_.turned_away < shared_.limits.max_connections;
       if (admitted || shared_.turned_away < max_turned_away) {
-        socket.set_option(asio::ip::tcp::no_delay(true),
-                          error);  // NOLINT(bugprone-unused-return-value): optional
+        std::ignore = socket.set_option(asio::ip::tcp::no_delay(true), error);
         std::make_shared<Session>(std::move(socket), shared_, admitted)->start();
       }
       accept();

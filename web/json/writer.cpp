@@ -18,7 +18,7 @@ std::size_t append_special(std::string& out, std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t size = 0;
   UChar32 code = 0;
-  U8_NEXT(bytes, size, text.size(), code);
+  U8_NEXT(bytes, size, text.size(), code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
   if (code < 0) {
     out += "\uFFFD";
   } else if (code == '"' || code == '\\') {
