@@ -39,12 +39,12 @@ function showTrends({ crawl, pages, sets }, dedup, time) {
     level: count(level),
     "level-note": crawl
       ? `URLs, ${count(crawl.in_flight ?? 0)} in flight`
-      : `in ${plural(sets.length, "set")}`,
+      : `in ${plural(sets.length, "set")}${pages.fetched > 0 ? " and the crawl" : ""}`,
     repeats: repeats === null ? "–" : rate(repeats),
     "repeats-note": `${count(dedup.duplicates)} in all, ${percent(share(dedup.duplicates, dedup.checked))} of checks`,
     rescued: count(dedup.false_positives),
-    measured: `Measured ${percent(dedup.filter.measured_fpr)}`,
-    predicted: `Predicted ${percent(dedup.filter.predicted_fpr)}`,
+    measured: `Measured so far ${percent(dedup.filter.measured_fpr)}`,
+    predicted: `Predicted now ${percent(dedup.filter.predicted_fpr)}`,
   });
 }
 
@@ -130,7 +130,7 @@ function showSets({ crawl, sets }) {
   setRows(
     "sets",
     largest.map((set) => {
-      const life = set.forget_after_seconds === null ? "for ever" : duration(set.forget_after_seconds);
+      const life = set.forget_after_seconds === null ? "never" : duration(set.forget_after_seconds);
       return tableRow([set.name], [count(set.keys), count(set.duplicates), bytes(set.memory_bytes), life]);
     }),
   );
@@ -138,11 +138,14 @@ function showSets({ crawl, sets }) {
 
 /** @param {Stats} stats @param {number} time In seconds. */
 export function showStats(stats, time) {
-  const dedup = stats.crawl?.dedup ?? stats.dedup;
+  // The charts follow what can move: the crawl or, once it has stopped, the sets.
+  const charted =
+    stats.crawl?.state === "stopped" && stats.sets.length > 0 ? { ...stats, crawl: null } : stats;
+  const dedup = charted.crawl?.dedup ?? stats.dedup;
   for (const card of document.querySelectorAll("[data-needs=crawl]"))
     card.toggleAttribute("hidden", !stats.crawl);
-  showTrends(stats, dedup, time);
-  showFunnel(stats, dedup);
+  showTrends(charted, dedup, time);
+  showFunnel(charted, dedup);
   showSeenSet(dedup);
   showSkipped(stats.skipped);
   showSets(stats);

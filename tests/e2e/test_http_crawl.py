@@ -1,0 +1,106 @@
+"""The crawl's routes and `forager status`, on a running crawl and a stopped one."""
+
+import json
+import subprocess
+import time
+from urllib.parse import quote
+
+import pytest
+from api import Api, eventually
+from sites import Site, page, redirect
+
+PAGES = {"fetched": 3, "redirected": 1, "failed": 1, "sitemaps": 0, "queued": 0}
+
+
+@pytest.fixture
+def site():
+    routes = {
+        "/": page("/a", "/moved", "/missing", "/a#again", "/skip", title="Home"),
+        "/a": page("/"),
+        "/moved": redirect("/b"),
+        "/b": page(title="B"),
+        "/extra": page(),
+    }
+    with Site(routes) as running:
+        yield running
+
+
+def crawl_arguments(site):
+    return ["crawl", site.url(), "--delay", "0", "--no-sitemaps", "--exclude", "skip"]
+
+
+def status(forager):
+    return json.loads(forager.run("status", "--json").stdout)
+
+
+@pytest.fixture
+def api(forager, site):
+    """A crawl that has fetched and committed everything, and keeps running."""
+    running = Api(forager, *crawl_arguments(site), "--watch")
+    eventually(lambda: status(forager)["pages"] == PAGES == running.get("/stats")["pages"])
+    return running
+
+
+def test_figures_while_it_runs_and_after(forager, api):
+    stats = api.get("/stats")
+    assert stats["skipped"]["excluded"] == 1
+    assert stats["dedup"]["new"] == 6 and stats["dedup"] == stats["crawl"]["dedup"]
+    metrics = api.get("/metrics")
+    assert 'forager_pages{result="fetched"} 3\n' in metrics
+    subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True, check=True)
+
+    assert status(forager)["crawl"]["state"] == "running"
+    api.process.kill()
+    api.process.wait()
+    assert status(forager)["crawl"]["state"] == "stopped"
+    assert ["fetched", "3"] in [line.split()[:2] for line in forager.run("status").stdout.splitlines()]
+    assert not (forager.folder / "forager-data" / "sets.db").exists()
+
+
+def test_why(api, site):
+    def why(target):
+        return api.get("/v1/urls?url=" + quote(site.url(target), safe=""))
+
+    moved = why("/moved")
+    assert (moved["fate"], moved["referrers"]) == ("redirected", [site.url()])
+    assert [hop["page"]["title"] for hop in moved["redirects"]] == ["B"]
+    assert (why("/skip")["fate"], why("/skip")["skip"]) == ("skipped", "excluded")
+    assert why("/never")["fate"] == "unknown"
+    api.get("/v1/urls", status=400)
+    api.get("/v1/urls?url=mailto:a@b", status=400)
+
+
+def test_lists_come_in_pages(api, site):
+    urls, after = [], 0
+    while after is not None:
+        answer = api.get(f"/v1/pages?limit=2&after={after}")
+        urls += [entry["url"] for entry in answer["pages"]]
+        after = answer["next"]
+    assert sorted(urls) == [site.url(target) for target in ("/", "/a", "/b", "/missing", "/moved")]
+    assert [entry["url"] for entry in api.get("/v1/pages?order=newest&limit=2")["pages"]] == urls[:-3:-1]
+    for query in ("", "?order=busiest"):
+        [host] = api.get("/v1/hosts" + query)["hosts"]
+        assert (host["name"], host["failed"]) == (f"127.0.0.1:{site.port}", 1)
+    for query in ("limit=0", "limit=1001", "after=x", "order=oldest", "order=newest&after=1"):
+        api.get("/v1/pages?" + query, status=400)
+
+
+def test_seeds_wait_while_it_is_paused(api, site):
+    assert api.post("/v1/pause") == {"paused": True}
+    eventually(lambda: api.get("/stats")["crawl"]["state"] == "paused")
+    answer = api.post("/v1/seeds", {"urls": ["not a url", site.url("/extra")]}, status=202)
+    assert answer["accepted"] == 1 and [entry["index"] for entry in answer["invalid"]] == [0]
+    eventually(lambda: api.get("/stats")["pages"]["queued"] == 1)
+    time.sleep(0.2)
+    assert "/extra" not in site.targets()
+    api.post("/v1/resume")
+    eventually(lambda: "/extra" in site.targets())
+
+
+def test_serve_shows_a_stopped_crawl(forager, site):
+    forager.run(*crawl_arguments(site), "--listen", "off")
+    api = Api(forager, "serve")
+    assert api.get("/stats") == status(forager)
+    assert api.get("/stats")["pages"] == PAGES
+    assert api.get("/v1/hosts?order=busiest")["hosts"][0]["live"] is None
+    api.post("/v1/seeds", site.url("/extra"), status=409)
