@@ -39,6 +39,7 @@ interface Stats {
   crawl: Crawl | null;
   pages: { fetched: number; redirected: number; failed: number; sitemaps: number; queued: number };
   dedup: Dedup;
+  revisit: { changed: number; unchanged: number; gone: number; due: number };
   skipped: Record<string, number>;
   sets: NamedSet[];
 }

@@ -61,3 +61,23 @@ export function setBars(id, bars) {
     setWidth(track.children[0], bar.fraction);
   });
 }
+
+/**
+ * One bar in several colours, above its legend. The parts are the same from call to call.
+ * @param {string} id
+ * @param {{label: string, fraction: number, tint: string}[]} parts
+ */
+export function setStack(id, parts) {
+  const holder = byId(id);
+  if (!holder.hasChildNodes()) {
+    holder.append(
+      element("div", "stack", ...parts.map(({ tint }) => element("i", tint))),
+      element("p", "legend", ...parts.map(({ tint }) => element("span", tint))),
+    );
+  }
+  const [stack, legend] = holder.children;
+  parts.forEach((part, index) => {
+    setWidth(stack.children[index], part.fraction);
+    setText(legend.children[index], part.label);
+  });
+}

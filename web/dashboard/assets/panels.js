@@ -1,7 +1,7 @@
 // Draws each card from the service's answers.
 
 import { Rate, Trend } from "./charts.js";
-import { byId, element, setBars, setRows, setText, setTexts, setWidth } from "./dom.js";
+import { byId, element, setBars, setRows, setStack, setTexts, setWidth } from "./dom.js";
 import { bytes, compact, count, duration, percent, plural, rate, share, words } from "./format.js";
 
 const SETS_SHOWN = 20;
@@ -19,6 +19,9 @@ const errorTrend = new Trend(
   ],
   percent,
 );
+
+/** Every URL that is in the queue or has been through it. @param {Stats["pages"]} pages */
+const admitted = (pages) => Object.values(pages).reduce((sum, value) => sum + value);
 
 /** @param {Stats} stats @param {Dedup} dedup @param {number} time */
 function showTrends({ crawl, pages, sets }, dedup, time) {
@@ -50,14 +53,13 @@ function showTrends({ crawl, pages, sets }, dedup, time) {
 
 /** @param {Stats} stats @param {Dedup} dedup */
 function showFunnel({ crawl, pages }, dedup) {
-  const admitted = pages.fetched + pages.redirected + pages.failed + pages.sitemaps + pages.queued;
   /** @type {[string, number, string][]} */
   const steps = crawl
     ? [
         ["Links found", crawl.links, "violet"],
-        ["Checked against the seen-set", dedup.checked, "violet"],
+        ["Checked, with seeds and sitemaps", dedup.checked, "violet"],
         ["New URLs", dedup.new, "blue"],
-        ["Queued for fetching", admitted, "blue"],
+        ["Queued for fetching", admitted(pages), "blue"],
         ["Pages fetched", pages.fetched, "green"],
       ]
     : [
@@ -81,12 +83,16 @@ function showFunnel({ crawl, pages }, dedup) {
 
 /** @param {Dedup} dedup */
 function showSeenSet({ answered_by: tiers, checked, filter }) {
-  Object.entries({ Cache: tiers.cache, Filter: tiers.filter, Store: tiers.store }).forEach(
-    ([name, answers], index) => {
-      setWidth(byId("tiers").children[index], share(answers, checked));
-      setText(byId("tier-legend").children[index], `${name} ${percent(share(answers, checked))}`);
-    },
-  );
+  /** @param {string} name @param {number} answers @param {string} tint */
+  const tier = (name, answers, tint) => {
+    const fraction = share(answers, checked);
+    return { label: `${name} ${percent(fraction)}`, fraction, tint };
+  };
+  setStack("tiers", [
+    tier("Cache", tiers.cache, "blue"),
+    tier("Filter", tiers.filter, "green"),
+    tier("Store", tiers.store, "amber"),
+  ]);
   setTexts({ "filter-note": `${bytes(filter.bytes)} for ${compact(filter.items)} keys` });
   setBars(
     "stages",
@@ -96,6 +102,24 @@ function showSeenSet({ answered_by: tiers, checked, filter }) {
       fraction: stage.fill,
     })),
   );
+}
+
+/** @param {Stats} stats */
+function showOutcomes({ pages, revisit: { changed, unchanged, gone, due } }) {
+  /** @param {string} name @param {number} urls @param {string} tint */
+  const outcome = (name, urls, tint) => ({
+    label: `${name} ${compact(urls)}`,
+    fraction: share(urls, admitted(pages)),
+    tint,
+  });
+  setStack("outcomes", [
+    outcome("Fetched", pages.fetched, "green"),
+    outcome("Redirected", pages.redirected, "blue"),
+    outcome("Failed", pages.failed, "red"),
+  ]);
+  const revisits = Object.entries({ changed, unchanged, gone, due }).filter(([, urls]) => urls > 0);
+  const found = revisits.map(([name, urls]) => `${count(urls)} ${name}`).join(", ");
+  setTexts({ revisits: found && `Revisits: ${found}` });
 }
 
 /** @param {Record<string, number>} skipped */
@@ -147,6 +171,7 @@ export function showStats(stats, time) {
   showTrends(charted, dedup, time);
   showFunnel(charted, dedup);
   showSeenSet(dedup);
+  showOutcomes(stats);
   showSkipped(stats.skipped);
   showSets(stats);
 }
@@ -157,20 +182,22 @@ function pace({ live }) {
   return live.set_aside ? "set aside" : duration(live.delay_seconds);
 }
 
+/** @param {Host} host */
+function hostRow(host) {
+  const name = host.error ? [host.name, element("span", "bad", host.error)] : [host.name];
+  const row = tableRow(name, [count(host.fetched), count(host.queued), count(host.failed), pace(host)]);
+  const bar = element("i", "green");
+  setWidth(bar, 1 - share(host.queued, host.fetched + host.failed + host.queued));
+  row.children[0].after(element("td", "progress", element("div", "stack", bar)));
+  return row;
+}
+
 /** @param {Host[]} hosts @param {number} total */
 export function showHosts(hosts, total) {
   setTexts({ "hosts-note": total > hosts.length ? `the busiest of ${count(total)}` : "" });
-  setRows(
-    "hosts",
-    hosts.map((host) =>
-      tableRow(host.error ? [host.name, element("span", "bad", host.error)] : [host.name], [
-        count(host.fetched),
-        count(host.queued),
-        count(host.failed),
-        pace(host),
-      ]),
-    ),
-  );
+  // By name, since hosts that run neck and neck would swap rows all the time.
+  hosts.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  setRows("hosts", hosts.map(hostRow));
 }
 
 /** @param {Page[]} pages */
