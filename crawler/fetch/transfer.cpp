@@ -101,6 +101,12 @@ void Transfer::set_fixed_options(EventLoop& loop) {
       CURLOPT_WRITEFUNCTION, +[](char* data, std::size_t /*one*/, std::size_t size, void* self) {
         return static_cast<Transfer*>(self)->on_body({data, size});
       });
+  set(CURLOPT_PREREQDATA, this);
+  set(
+      CURLOPT_PREREQFUNCTION,
+      +[](void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
+        return static_cast<Transfer*>(self)->may_send() ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+      });
   set(CURLOPT_CLOSESOCKETDATA, &loop);
   set(
       CURLOPT_CLOSESOCKETFUNCTION, +[](void* data, curl_socket_t fd) {
@@ -110,17 +116,20 @@ void Transfer::set_fixed_options(EventLoop& loop) {
 }
 
 void Transfer::require(const std::function<bool()>& permit) {
-  set(CURLOPT_PREREQDATA, &permit);
-  set(
-      CURLOPT_PREREQFUNCTION,
-      +[](void* data, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
-        return (*static_cast<const std::function<bool()>*>(data))() ? CURL_PREREQFUNC_OK
-                                                                    : CURL_PREREQFUNC_ABORT;
-      });
+  permit_ = &permit;
+}
+
+// When a reused connection dies without a reply, libcurl sends the request again at once. The server may
+// have seen the first, so the retry must wait its turn like any other.
+bool Transfer::may_send() {
+  if (sent_) return false;
+  sent_ = permit_ == nullptr || (*permit_)();
+  return sent_;
 }
 
 void Transfer::prepare(const Request& request, std::uint32_t token) {
   token_ = token;
+  sent_ = false;
   max_body_ = request.max_body;
   started_ = wall_now();
   error_[0] = '\0';
@@ -227,6 +236,9 @@ void Transfer::judge(CURLcode result, Response& response) const {
   } else if (header_bytes_ > settings_.max_header) {
     response.failure = Failure::permanent;
     response.error = "the response's headers are larger than fetch.max_header";
+  } else if (result == CURLE_ABORTED_BY_CALLBACK && sent_) {
+    response.failure = Failure::transfer;
+    response.error = "the connection closed without a reply";
   } else if (result == CURLE_OK) {
     response.failure = Failure::transfer;
     response.error = "the connection closed inside the response's headers";

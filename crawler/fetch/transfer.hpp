@@ -54,6 +54,7 @@ class Transfer {
   void lend_cookies(std::string_view hostname);
   void return_cookies();
   void judge(CURLcode result, Response& response) const;
+  bool may_send();
   std::size_t on_header(std::string_view line);
   std::size_t on_body(std::string_view bytes);
 
@@ -80,6 +81,8 @@ class Transfer {
   std::size_t header_bytes_ = 0;
   bool head_complete_ = false;
   bool body_cut_ = false;
+  bool sent_ = false;
+  const std::function<bool()>* permit_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_{};
 };
 
