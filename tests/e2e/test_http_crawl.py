@@ -67,6 +67,7 @@ def test_why(api, site):
     assert (why("/skip")["fate"], why("/skip")["skip"]) == ("skipped", "excluded")
     assert why("/never")["fate"] == "unknown"
     api.get("/v1/urls", status=400)
+    api.get(f"/v1/urls?url={site.url()}?a=1&b=2", status=400)
     api.get("/v1/urls?url=mailto:a@b", status=400)
 
 

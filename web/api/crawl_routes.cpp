@@ -60,6 +60,8 @@ class CrawlRoutes {
   Response why(const Request& request) {
     const std::optional<std::string> text = request.parameter("url");
     if (!text) throw UsageError("name the URL, percent-encoded, as in /v1/urls?url=https://example.com/");
+    // Otherwise the answer would be about the URL's first part.
+    if (request.query.find('&') != std::string::npos) throw UsageError("percent-encode the URL: & is %26");
     const SeedResult parsed = parse_seed(*text);
     if (!parsed.seed) throw UsageError(std::string(parsed.problem));
     Response response;
