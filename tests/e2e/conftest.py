@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from crawling import Crawler
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("FORAGER_BUILD", ROOT / "build" / "release"))
@@ -39,3 +40,10 @@ def forager(tmp_path):
     for process in runner.started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def crawler(forager):
+    runner = Crawler(forager)
+    yield runner
+    runner.dns.close()
