@@ -1,8 +1,9 @@
 #include "crawler/frontier/traps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <unordered_set>
+#include <span>
 
 #include "base/ascii.hpp"
 
@@ -16,35 +17,73 @@ constexpr std::uint16_t longest_mirror = 3;
 // Steps to a longer URL, with no new text or with any.
 constexpr std::uint16_t longest_idle_growth = 24;
 constexpr std::uint16_t longest_growth = 100;
-// Path segments that repeat an earlier one, and the steps of growth that show they are piling up.
-constexpr std::size_t most_repeats = 8;
-constexpr std::uint16_t least_repeating_growth = 3;
+// Repeats in a URL that a link adds to: after steps with no new text, and in the path whatever the text.
+constexpr std::size_t most_idle_repeats = 3;
+constexpr std::uint16_t least_idle_steps = 2;
+constexpr std::size_t most_path_repeats = 8;
 
 std::uint16_t one_more(std::uint16_t count) {
   return std::min<std::uint16_t>(count, std::numeric_limits<std::uint16_t>::max() - 1) + 1;
 }
 
+// The length of the separator that `text` begins with, or zero. One in a URL that is quoted inside another
+// is escaped once for each level: %2F, %252F and so on.
+std::size_t separator_size(std::string_view text) {
+  if (text.front() != '%') return std::string_view("/?&=;").find(text.front()) != std::string_view::npos;
+  std::size_t at = 1;
+  while (text.substr(at, 2) == "25") at += 2;
+  const auto is_code = [&](std::string_view code) { return ascii::iequals(text.substr(at, 2), code); };
+  return std::ranges::any_of(std::array{"2F", "3F", "26", "3D", "3B"}, is_code) ? at + 2 : 0;
+}
+
 // Numbers are left out: ids and dates split into segments repeat by nature.
-std::size_t repeated_segments(std::string_view path) {
-  if (static_cast<std::size_t>(std::ranges::count(path, '/')) <= most_repeats) return 0;
-  std::unordered_set<std::string_view> seen;
+std::size_t repeated_parts(std::string_view target) {
+  std::array<std::string_view, 64> parts;
+  std::size_t distinct = 0;
   std::size_t repeats = 0;
-  while (!path.empty()) {
-    const std::string_view segment = ascii::take_until(path, '/');
-    if (segment.empty() || !std::ranges::all_of(segment, ascii::is_digit))
-      repeats += !seen.insert(segment).second;
+  while (!target.empty()) {
+    std::size_t size = 0;
+    while (size < target.size() && separator_size(target.substr(size)) == 0) ++size;
+    const std::string_view part = target.substr(0, size);
+    target.remove_prefix(size);
+    if (!target.empty()) target.remove_prefix(separator_size(target));
+
+    if (std::ranges::all_of(part, ascii::is_digit)) continue;
+    if (std::ranges::count(std::span(parts).first(distinct), part) > 0) {
+      ++repeats;
+    } else if (distinct < parts.size()) {
+      parts.at(distinct++) = part;
+    }
   }
   return repeats;
 }
 
+bool piles_up(const Step& page, const Url& link) {
+  if (page.path_repeats >= most_path_repeats && repeated_parts(link.path()) > page.path_repeats) return true;
+  return page.trail.same >= least_idle_steps && page.repeats >= most_idle_repeats &&
+         repeated_parts(link.target()) > page.repeats;
+}
+
 }  // namespace
+
+bool needs_text(std::uint32_t depth, const Url& url) {
+  return depth >= min_chain_depth || (depth >= least_idle_steps && repeated_parts(url.target()) > 0);
+}
+
+Step Step::of(std::string_view url, const Digest& body, const Trail& trail) {
+  const std::string_view target = url.substr(std::min(url.find('/', url.find("//") + 2), url.size()));
+  const std::string_view path = target.substr(0, target.find('?'));
+  const std::size_t path_repeats = repeated_parts(path);
+  return {url.size(), body, trail, path_repeats, path == target ? path_repeats : repeated_parts(target)};
+}
 
 Trail extend(const Step& parent, const Step& page, std::optional<std::uint64_t> text) {
   Trail trail{.texts = parent.trail.texts};
-  if (page.url_size > parent.url_size) {
-    trail.growth = one_more(parent.trail.growth);
-    if (page.body == parent.body) trail.mirrored = one_more(parent.trail.mirrored);
-  }
+  const bool longer = page.url_size > parent.url_size;
+  if (longer) trail.growth = one_more(parent.trail.growth);
+  // A link that climbs with "../" must not start the count again, or a catch-all page with one never ends.
+  if (page.body == parent.body)
+    trail.mirrored = longer ? one_more(parent.trail.mirrored) : parent.trail.mirrored;
   if (text) {
     // Four are remembered, because a calendar passes through its day, week, month and year views.
     const auto mark = static_cast<std::uint16_t>(*text | 1U);
@@ -63,12 +102,10 @@ Trail extend(const Step& parent, const Step& page, std::optional<std::uint64_t> 
 Skip judge(const Step& page, const Url& link) {
   const Trail& trail = page.trail;
   if (trail.same >= longest_chain) return Skip::trap_endless_chain;
-  if (link.href().size() <= page.url_size) return Skip::none;
-  if (trail.growth >= least_repeating_growth && repeated_segments(link.path()) > most_repeats) {
-    return Skip::trap_repeating_path;
-  }
-  if (trail.mirrored >= longest_mirror)
+  if (trail.mirrored >= longest_mirror || piles_up(page, link)) {
     return link.has_query() ? Skip::trap_growing_url : Skip::trap_repeating_path;
+  }
+  if (link.href().size() <= page.url_size) return Skip::none;
   if (trail.growth >= longest_growth || std::min(trail.growth, trail.same) >= longest_idle_growth) {
     return Skip::trap_growing_url;
   }

@@ -6,22 +6,32 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 #include "crawler/url/url.hpp"
 #include "storage/crawl/records.hpp"
 
 namespace forager::traps {
 
-// Shallower pages cannot be far along a chain, so their text need not be summarised.
+// Shallower pages cannot be far along a chain.
 inline constexpr std::uint32_t min_chain_depth = 8;
+
+// Whether the page may be part of a trap, so that its text is worth summarising.
+bool needs_text(std::uint32_t depth, const Url& url);
 
 struct Step {
   std::size_t url_size = 0;
   Digest body{};
   Trail trail;
+  // Parts of the URL that repeat an earlier one: in its path, and in its path and query together.
+  std::size_t path_repeats = 0;
+  std::size_t repeats = 0;
+
+  static Step of(std::string_view url, const Digest& body, const Trail& trail = {});
 };
 
-// The trail of `page`, which `parent` links to. `text` is the page's template hash, if it is deep enough.
+// The trail of `page`, which `parent` links to. `text` is the page's template hash, if needs_text().
 Trail extend(const Step& parent, const Step& page, std::optional<std::uint64_t> text);
 
 // Skip::none, or the trap that `link` on `page` leads into.
