@@ -78,7 +78,9 @@ bool Frontier::claim_address(HostState& host, const Job& job, Instant now,
   if (!address) {
     const std::string detail = fmt::format("{} is not a public address", host.addresses.front().to_string());
     set_aside(host.origin(job.url.is_https()), Skip::private_address, detail, now + aside_time());
-    fail_errands(host, {.health = Health::unusable, .error = "redirected, and " + detail}, now);
+    const std::string error =
+        fmt::format("robots.txt redirects, and {} (--allow-private permits that)", detail);
+    fail_errands(host, {.health = Health::unusable, .error = error}, now);
     return false;
   }
   if (!std::exchange(host.has_address_turn, true)) {

@@ -152,8 +152,13 @@ void Frontier::admit(Arrival arrival, Instant now) {
   const std::uint32_t slots = settings_.politeness.per_host;
   host.shares.resize(std::min<std::size_t>(slots, lanes_.size()));
   for (std::uint32_t slot = 0; slot < slots; ++slot) ++host.shares[slot % host.shares.size()].slots;
+  first_arrival_ = std::min(first_arrival_, now);
   for (const bool https : {false, true}) {
-    if (const KnownRobots& robots = arrival.robots.at(https); robots.expire > now) adopt(host, https, robots);
+    if (const KnownRobots& robots = arrival.robots.at(https); robots.expire > now) {
+      adopt(host, https, robots);
+      // The run that stored these rules may have asked the host just before this one began.
+      host.pace.started(first_arrival_);
+    }
   }
   if (arrival.not_before > now) pause_host(host, std::chrono::ceil<Duration>(arrival.not_before - now), now);
   append(host, std::move(arrival.queue));

@@ -157,6 +157,7 @@ class Frontier {
 
   mutable std::mutex mutex_;
   Instant now_;  // the latest time told
+  Instant first_arrival_ = Instant::max();
   std::vector<Lane> lanes_;
   std::unordered_map<HostId, HostState> hosts_;
   AddressGate addresses_;

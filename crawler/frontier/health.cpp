@@ -13,7 +13,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Requests in a row. A dead server behind a proxy shows only as 5xx, but so does many a single page.
 constexpr std::uint32_t broken_until_suspect = 3;
+constexpr std::uint32_t failed_until_suspect = 8;
 constexpr std::uint32_t throttled_until_set_aside = 16;
 // A server that has spoken is more likely to come back than one that never has.
 constexpr std::uint32_t extra_patience = 2;
@@ -120,13 +122,14 @@ void Frontier::note_health(HostState& host, const Job& job, const Report& report
   }
   host.has_answered = host.has_answered || health <= Health::throttled;
   host.broken_in_a_row = health == Health::broken ? host.broken_in_a_row + 1 : 0;
+  host.failed_in_a_row = health == Health::broken || health == Health::erred ? host.failed_in_a_row + 1 : 0;
   if (health == Health::answered) host.throttled_in_a_row = 0;
   if (health == Health::unreachable) ++host.address_choice;
 
   Origin& origin = host.origin(job.url.is_https());
-  if (!job.is_robots() && (health == Health::unreachable || host.broken_in_a_row >= broken_until_suspect)) {
-    origin.suspect = true;
-  }
+  const bool may_be_dead = health == Health::unreachable || host.broken_in_a_row >= broken_until_suspect ||
+                           host.failed_in_a_row >= failed_until_suspect;
+  if (may_be_dead && !job.is_robots()) origin.suspect = true;
   if (health == Health::throttled &&
       ++host.throttled_in_a_row >= throttled_until_set_aside * settings_.politeness.per_host) {
     host.throttled_in_a_row = 0;

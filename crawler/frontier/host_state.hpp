@@ -68,6 +68,7 @@ struct HostState {
   bool counted_busy = false;
   bool has_answered = false;
   std::uint32_t broken_in_a_row = 0;
+  std::uint32_t failed_in_a_row = 0;
   std::uint32_t throttled_in_a_row = 0;
   std::uint64_t requests = 0;
   std::uint64_t errors = 0;
