@@ -22,10 +22,10 @@ class RevisitPolicy {
   Duration first(std::string_view url) const;
   // Shorter than `interval` after a change, and longer after none, within the settings' bounds.
   Duration next(std::string_view url, Duration interval, bool changed) const;
-
- private:
+  // The interval of the URL's rule if it has one, or else `interval` within the settings' bounds.
   Duration settle(std::string_view url, Duration interval) const;
 
+ private:
   const RevisitSettings& settings_;
   std::vector<std::unique_ptr<re2::RE2>> patterns_;  // of settings_.rules
 };
