@@ -48,6 +48,12 @@ std::size_t terminal_width() {
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+// A host that was refused, or whose name is unknown, costs no request.
+bool had_work(const Summary& summary) {
+  const CrawlCounts& counts = summary.stats.counts;
+  return counts.requests > summary.before.requests || counts.skipped != summary.before.skipped;
+}
+
 std::string why_it_ended(const Summary& summary) {
   const CrawlCounts& counts = summary.stats.counts;
   const std::string left = counted(counts.queued, "URL") + " still queued";
@@ -61,9 +67,8 @@ std::string why_it_ended(const Summary& summary) {
     case Ending::complete:
       break;
   }
-  if (counts.requests == summary.before.requests) return "Nothing to do: no URL is queued or due";
-  return counts.of(Skip::host_unavailable) > 0 ? "Finished, except for hosts that were unavailable"
-                                               : "Finished: no URL is left to fetch";
+  if (counts.of(Skip::host_unavailable) > 0) return "Finished, except for hosts that were unavailable";
+  return had_work(summary) ? "Finished: no URL is left to fetch" : "Nothing to do: no URL is queued or due";
 }
 
 }  // namespace
@@ -136,7 +141,10 @@ void print_summary(const Summary& summary, const Settings& settings) {
 
 bool report_failed_seeds(const Summary& summary, const Settings& settings, std::span<const Seed> seeds) {
   const CrawlCounts& counts = summary.stats.counts;
-  if (summary.ending != Ending::complete || counts.fetched > summary.before.fetched) return false;
+  const bool ran_out = summary.ending == Ending::complete ||
+                       (summary.ending == Ending::page_limit && counts.failed > summary.before.failed);
+  if (!ran_out || counts.fetched > summary.before.fetched) return false;
+  if (counts.fetched > 0 && !had_work(summary)) return false;
 
   CrawlReader reader(settings.data_dir);
   std::vector<std::string> reasons;
