@@ -23,6 +23,7 @@ from harness import FORAGER, HELPER_CORE, SUBJECT_CORE, Report, free_port, print
 ITEMS = 100  # URLs in a command.
 DEPTH = 100  # Commands sent before their replies are read.
 HTTP_ITEMS = 1000
+HTTP_CLIENTS = ITEMS * DEPTH // HTTP_ITEMS  # So that both doors have as many URLs in flight.
 SINGLES = 3000
 
 
@@ -80,14 +81,16 @@ def resp_rate(name: bytes, bodies: Sequence[bytes], items: int, depth: int, serv
         return len(bodies) * items / (time.perf_counter() - began)
 
 
-def http_rate(action: str, bodies: Sequence[bytes], items: int, server: Server) -> float:
-    connection = http.client.HTTPConnection("127.0.0.1", server.http_port)
+def http_rate(action: str, bodies: Sequence[bytes], items: int, clients: int, server: Server) -> float:
+    connections = [http.client.HTTPConnection("127.0.0.1", server.http_port) for _ in range(clients)]
     began = time.perf_counter()
-    for body in bodies:
-        connection.request("POST", f"/v1/sets/key/{action}", body, {"Content-Type": "text/plain"})
-        response = connection.getresponse()
-        answer = response.read()
-        assert response.status == 200, answer
+    for group in groups(bodies, clients):
+        for connection, body in zip(connections, group):
+            connection.request("POST", f"/v1/sets/key/{action}", body, {"Content-Type": "text/plain"})
+        for connection in connections[: len(group)]:
+            response = connection.getresponse()
+            answer = response.read()
+            assert response.status == 200, answer
     return len(bodies) * items / (time.perf_counter() - began)
 
 
@@ -112,9 +115,9 @@ def plan(urls: list[bytes]) -> list[tuple[Callable[[], contextlib.AbstractContex
         "BF.ADD": partial(resp_rate, b"BF.ADD", singles, 1, 1),
     }
     web: Steps = {
-        "HTTP add of 1,000": partial(http_rate, "add", pages, HTTP_ITEMS),
-        "HTTP add of 1": partial(http_rate, "add", fresh, 1),
-        "HTTP check of 1": partial(http_rate, "check", fresh, 1),
+        "HTTP add of 1,000": partial(http_rate, "add", pages, HTTP_ITEMS, HTTP_CLIENTS),
+        "HTTP add of 1": partial(http_rate, "add", fresh, 1, 1),
+        "HTTP check of 1": partial(http_rate, "check", fresh, 1, 1),
     }
     return [(redis, sets), (forager, sets), (forager, bloom), (forager, web)]
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
+
 namespace forager::seen {
 namespace {
 
@@ -95,7 +97,7 @@ void Screen::clear_cache() {
   cache_.clear();
 }
 
-void Screen::replace_filter() {
+void Screen::replace_filter() try {
   const std::uint64_t capacity = std::max(first_capacity_, with_room(store_.entries()));
   const bool single = capacity >= single_stage_from;
   const filterlib::Growth growth{single ? filterlib::Growth::never : filterlib::Growth::automatic};
@@ -110,6 +112,8 @@ void Screen::replace_filter() {
     for (const std::uint64_t hash : unsettled_) filter_->test_and_insert(hash);
   }
   refill(single_stage_from + single_stage_from / 4);
+} catch (const std::bad_alloc&) {
+  throw Error("there is no memory for the seen-set's filter; lower dedup.capacity or raise dedup.error_rate");
 }
 
 void Screen::refill(std::size_t entries) {

@@ -185,7 +185,6 @@ class SeenSet::Tiers {
   }
 
   std::uint64_t size() const { return record_.stats.keys; }
-  std::uint64_t memory_bytes() const { return store_.memory_bytes() + screen_.memory_bytes(); }
 
  private:
   void publish() {
@@ -272,10 +271,6 @@ SeenStats SeenSet::stats() const {
 
 std::uint64_t SeenSet::size() const {
   return tiers_->size();
-}
-
-std::uint64_t SeenSet::memory_bytes() const {
-  return tiers_->memory_bytes();
 }
 
 std::optional<Tag> SeenSet::read_tag(sqlite::Database& database, std::string_view name,

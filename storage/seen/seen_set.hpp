@@ -99,9 +99,8 @@ class SeenSet {
   void shrink();
 
   SeenStats stats() const;
-  // SeenStats::keys and SeenStats::memory_bytes, cheaply.
+  // SeenStats::keys, cheaply.
   std::uint64_t size() const;
-  std::uint64_t memory_bytes() const;
 
   // These read a set's last commit without opening it, on any connection, a read-only one included. They
   // give nothing if there is no such set or key.

@@ -62,7 +62,7 @@ std::int64_t write_name(sqlite::Database& database, std::int64_t id, const KeyIn
   return database.last_id();
 }
 
-std::vector<KeyInfo> read_keys(const std::filesystem::path& folder) {
+std::vector<KeyInfo> read_keys(const std::filesystem::path& folder) try {
   std::error_code unreadable;
   if (!std::filesystem::exists(database_path(folder), unreadable)) return {};
   sqlite::Database database = open_database(folder, sqlite::Access::read_only);
@@ -72,6 +72,8 @@ std::vector<KeyInfo> read_keys(const std::filesystem::path& folder) {
     if (!info.expires_at || *info.expires_at > wall_now()) keys.push_back(std::move(info));
   }
   return keys;
+} catch (const sqlite::NothingYet&) {
+  return {};
 }
 
 }  // namespace forager::sets

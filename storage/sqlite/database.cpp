@@ -122,11 +122,9 @@ Database::Database(const std::filesystem::path& path, const Format& format, Acce
   const std::size_t version = checked_version(path, format);
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
   if (access == Access::read_only) {
-    if (version == 0) throw Error(fmt::format("{} holds nothing yet", path.string()));
+    if (version == 0) throw NothingYet(fmt::format("{} holds nothing yet", path.string()));
     return;
   }
-  // A new file has nothing to protect, so it changes journal mode without the syncs.
-  if (version == 0) execute("PRAGMA synchronous = OFF");
   execute(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
       "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");

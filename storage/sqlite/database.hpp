@@ -20,6 +20,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -41,6 +43,12 @@ struct Format {
   std::int32_t application_id = 0;
   // steps[n] is the SQL that takes version n to version n + 1; a new file is version 0.
   std::vector<std::string_view> steps;
+};
+
+// A reader has opened a file before its writer's first commit.
+class NothingYet : public Error {
+ public:
+  using Error::Error;
 };
 
 enum class Access : std::uint8_t { read_only, read_write };

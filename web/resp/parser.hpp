@@ -22,6 +22,9 @@ class Parser {
   // Finds up to `max_commands` whole commands, each of at most `max_bytes`. Stops for good at an error.
   void parse(std::size_t max_commands, std::size_t max_bytes);
   std::size_t commands() const { return ends_.size(); }
+  // The input held, and whether it ends in the middle of a command.
+  std::size_t size() const { return size_; }
+  bool mid_command() const { return begin_ != size_ && error_.empty(); }
   // Replaces `words` with a command's, which last until room() or consume().
   void get(std::size_t command, std::vector<std::string_view>& words) const;
   // Drops the commands found so far.

@@ -31,6 +31,8 @@ constexpr std::size_t max_stranger_bytes = std::size_t{16} << 10U;
 // How long a stranger may stay, and how long a client gets to read a last reply.
 constexpr Duration stranger_patience = 10s;
 constexpr Duration closing_patience = 5s;
+// How long whole commands wait for the rest of one that follows them.
+constexpr Duration gather_patience = 1ms;
 
 std::string message_of(const std::exception_ptr& failure) {
   try {
@@ -81,8 +83,10 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
         authenticated_(session_.authenticated()) {}
 
   void wait_for_input() {
+    if (std::exchange(awaiting_input_, true)) return;
     socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](error_code error) {
-      error ? self->close() : self->read();
+      self->awaiting_input_ = false;
+      if (!self->working_) error ? self->close() : self->read();
     });
   }
 
@@ -132,7 +136,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
       // What follows an AUTH is parsed once that has run.
       authenticated_ ? parser_.parse(SIZE_MAX, settings_.max_body) : parser_.parse(1, max_stranger_bytes);
       if (parser_.met_http()) return close();
-      if (parser_.commands() != 0) return run();
+      if (parser_.commands() != 0) return more_is_coming() ? gather() : run();
       parser_.consume();
       if (!parser_.error().empty()) say_last("ERR Protocol error: " + parser_.error(), 1);
     }
@@ -142,8 +146,28 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
     weigh();
   }
 
+  // A long pipeline arrives in bursts, and one sync for all of it is quicker than one for each.
+  bool more_is_coming() const {
+    return authenticated_ && !input_ended_ && !gathered_ && parser_.mid_command() &&
+           parser_.size() < max_turn_bytes;
+  }
+
+  void gather() {
+    if (!std::exchange(gathering_, true)) {
+      gather_timer_.expires_after(gather_patience);
+      gather_timer_.async_wait([self = shared_from_this()](error_code cancelled) {
+        if (cancelled || !self->gathering_) return;
+        self->gathered_ = true;
+        self->proceed();
+      });
+    }
+    wait_for_input();
+  }
+
   // The service's thread has the parser and the session until it is done.
   void run() {
+    gathering_ = gathered_ = false;
+    gather_timer_.cancel();
     weigh();
     working_ = true;
     ++loop_.working_;
@@ -217,6 +241,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   Loop& loop_;
   const ServiceSettings& settings_;
   tcp::socket socket_;
+  asio::steady_timer gather_timer_{loop_.io_};
   Parser parser_;
   Session session_;
   std::string waiting_;
@@ -226,6 +251,9 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   Instant opened_at_ = instant_now();
   Instant active_at_ = opened_at_;
   bool authenticated_;
+  bool awaiting_input_ = false;
+  bool gathering_ = false;
+  bool gathered_ = false;
   bool working_ = false;
   bool writing_ = false;
   bool input_ended_ = false;

@@ -47,6 +47,8 @@ TEST_CASE_FIXTURE(Folder, "nothing is created until the first write, and only co
     keys.commit();
     CHECK_FALSE(std::filesystem::exists(options.folder));
     CHECK(read_keys(options.folder).empty());
+    test::write_file(dir / "sets.db", "");
+    CHECK(read_keys(dir.path()).empty());
 
     CHECK(keys.add("s", List{"a", "b", "a", ""}) == Answers{true, true, false, true});
     CHECK(keys.forget("s", List{"b", "b"}) == Answers{true, false});
