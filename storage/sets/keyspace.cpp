@@ -32,8 +32,7 @@ std::vector<Fingerprint> fingerprints(const SeenSet& set, Members members) {
 
 std::vector<bool> equal_to(const std::vector<Verdict>& verdicts, Verdict wanted) {
   std::vector<bool> answers(verdicts.size());
-  std::transform(verdicts.begin(), verdicts.end(), answers.begin(),
-                 [wanted](Verdict verdict) { return verdict == wanted; });
+  for (std::size_t i = 0; i < verdicts.size(); ++i) answers[i] = verdicts[i] == wanted;
   return answers;
 }
 
@@ -169,7 +168,7 @@ std::vector<bool> Keyspace::check(std::string_view set, Members members) {
   SeenSet& seen = current_set(*key);
   std::vector<std::optional<Tag>> tags(members.size());
   seen.find(fingerprints(seen, members), tags);
-  std::transform(tags.begin(), tags.end(), answers.begin(), [](const auto& tag) { return tag.has_value(); });
+  for (std::size_t i = 0; i < tags.size(); ++i) answers[i] = tags[i].has_value();
   return answers;
 }
 

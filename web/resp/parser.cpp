@@ -144,7 +144,8 @@ bool Parser::unquote(std::size_t& at, std::size_t end) {
     at += escape ? unescape({&buffer_[at], end - at}, byte) : 1;
     buffer_[out++] = byte;
   }
-  if (quote && (at == end || !ascii::is_space(buffer_[++at]))) return false;
+  if (quote && (at == end || !ascii::is_space(buffer_[at + 1]))) return false;
+  if (quote) ++at;
   words_.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(out - first)});
   return true;
 }

@@ -13,7 +13,7 @@ void Reply::bulk(std::string_view bytes) {
 
 void Reply::flag(bool value) {
   constexpr std::array<std::string_view, 4> spellings{":0\r\n", ":1\r\n", "#f\r\n", "#t\r\n"};
-  text_.append(spellings[(resp3_ ? 2 : 0) + (value ? 1 : 0)].data(), 4);
+  text_ += spellings[(resp3_ ? 2 : 0) + (value ? 1 : 0)];
 }
 
 void Reply::line(char marker, std::string_view text) {

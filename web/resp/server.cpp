@@ -135,8 +135,14 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
     if (!closing_) {
       // What follows an AUTH is parsed once that has run.
       authenticated_ ? parser_.parse(SIZE_MAX, settings_.max_body) : parser_.parse(1, max_stranger_bytes);
-      if (parser_.met_http()) return close();
-      if (parser_.commands() != 0) return more_is_coming() ? gather() : run();
+      if (parser_.met_http()) {
+        close();
+        return;
+      }
+      if (parser_.commands() != 0) {
+        more_is_coming() ? gather() : run();
+        return;
+      }
       parser_.consume();
       if (!parser_.error().empty()) say_last("ERR Protocol error: " + parser_.error(), 1);
     }
@@ -194,7 +200,8 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
     if (waiting_.size() > max_backlog_bytes(settings_) ||
         (!authenticated_ && waiting_.size() > max_stranger_bytes)) {
       log::warning("hung up on a Redis client that left {} bytes of replies unread", waiting_.size());
-      return close();
+      close();
+      return;
     }
     write();
     proceed();
@@ -215,8 +222,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
     }
     if (sending_.empty()) {
       sending_.shrink_to_fit();
-      error_code ignored;
-      if (closing_) socket_.shutdown(tcp::socket::shutdown_send, ignored);
+      if (closing_) ::shutdown(socket_.native_handle(), SHUT_WR);
       if (closing_ && input_ended_) close();
       return;
     }
@@ -288,9 +294,9 @@ void Server::Loop::accept() {
       accept_pause_.async_wait([this](error_code /*error*/) { accept(); });
       return;
     }
-    socket.non_blocking(true, error);
-    socket.set_option(tcp::no_delay(true), error);
-    if (connections_.size() < shared_.settings.max_connections) {
+    if (socket.non_blocking(true, error) || socket.set_option(tcp::no_delay(true), error)) {
+      log::debug("a Redis client left before it was served: {}", error.message());
+    } else if (connections_.size() < shared_.settings.max_connections) {
       (*connections_.insert(std::make_shared<Connection>(*this, std::move(socket))).first)->wait_for_input();
       shared_.connections = connections_.size();
     } else {

@@ -58,8 +58,8 @@ class Model {
     } else if (action < 70) {
       forget(numbers, batch);
     } else if (action < 85) {
-      std::vector<std::optional<Tag>> expected;
-      for (const std::size_t number : numbers) expected.push_back(tags_[number]);
+      std::vector<std::optional<Tag>> expected(numbers.size());
+      std::ranges::transform(numbers, expected.begin(), [this](std::size_t number) { return tags_[number]; });
       REQUIRE(batch.tags_in(*set_) == expected);
     } else if (action < 88) {
       expire(now_ - std::min<Tag>(now_, 100));
@@ -86,6 +86,7 @@ class Model {
   void add(const std::vector<std::size_t>& numbers, Batch& batch) {
     batch.add_to(*set_, Tagging::all(++now_));
     std::vector<Verdict> expected;
+    expected.reserve(numbers.size());
     for (const std::size_t number : numbers) {
       expected.push_back(tags_[number] ? Verdict::seen : Verdict::is_new);
       if (!tags_[number]) tags_[number] = now_;
@@ -96,6 +97,7 @@ class Model {
   void forget(const std::vector<std::size_t>& numbers, Batch& batch) {
     set_->forget(batch.keys, batch.verdicts);
     std::vector<Verdict> expected;
+    expected.reserve(numbers.size());
     for (const std::size_t number : numbers) {
       expected.push_back(std::exchange(tags_[number], std::nullopt) ? Verdict::seen : Verdict::is_new);
     }
