@@ -25,10 +25,7 @@ std::uint64_t with_room(std::uint64_t keys) {
 }  // namespace
 
 Screen::Screen(EntryStore& store, std::uint64_t capacity, double error_rate, std::size_t cache_bytes)
-    : store_(store),
-      first_capacity_(capacity),
-      error_rate_(std::min(error_rate, filterlib::max_error_rate)),
-      cache_(cache_bytes) {
+    : store_(store), first_capacity_(capacity), error_rate_(error_rate), cache_(cache_bytes) {
   replace_filter();
 }
 

@@ -96,7 +96,7 @@ def test_bad_input_is_named_after_the_lines_before_it(forager, tmp_path):
 def test_exact_with_a_useless_filter_and_no_cache(forager):
     rng = random.Random(1)
     lines = [f"https://h.test/{rng.randrange(300_000)}\n" for _ in range(500_000)]
-    poor = ["--set", "dedup.error_rate=0.9", "--set", "dedup.capacity=1", "--set", "dedup.cache=0"]
+    poor = ["--set", "dedup.error_rate=0.5", "--set", "dedup.capacity=1", "--set", "dedup.cache=0"]
     assert forager.run("dedup", *poor, input="".join(lines)).stdout.splitlines(True) == list(
         dict.fromkeys(lines)
     )

@@ -127,9 +127,13 @@ TEST_CASE("adds, forgets, expiry, merges and reopening agree with a plain array"
 
 TEST_CASE("false positives are rescued and counted, at about the predicted rate") {
   auto database = sqlite::Database::temporary();
-  SeenSet set(database, "urls", tiny);
+  SeenOptions options = tiny;
+  options.capacity = 2000;
+  SeenSet set(database, "urls", options);
+  double predicted = 0;
   for (std::size_t first = 0; first < 50'000; first += 1000) {
     REQUIRE(Batch(set, first, 1000).add_to(set) == 1000);
+    predicted += set.stats().filter.predicted_fpr / 50;
     set.flush();
   }
   CHECK(Batch(set, 0, 50'000).add_to(set) == 0);
@@ -138,9 +142,10 @@ TEST_CASE("false positives are rescued and counted, at about the predicted rate"
   CHECK(stats.new_keys == 50'000);
   CHECK(stats.duplicates == 50'000);
   CHECK(stats.filter_answers + stats.false_positives == 50'000);
-  CHECK(stats.filter.stages.size() > 3);
-  CHECK(stats.filter.measured_fpr > 0.1);
-  CHECK(stats.filter.measured_fpr == doctest::Approx(stats.filter.predicted_fpr).epsilon(0.3).scale(0));
+  CHECK(stats.filter.stages.size() >= 3);
+  // The first stage alone, once full, gives a fifth of the 30%.
+  CHECK(stats.filter.measured_fpr > 0.06);
+  CHECK(stats.filter.measured_fpr == doctest::Approx(predicted).epsilon(0.15).scale(0));
   CHECK(stats.filter.predicted_fpr < 0.3);
 }
 
