@@ -1,4 +1,4 @@
-# Built on request, and only where Google Benchmark, libbloom and Boost.Bloom (Boost 1.90 or later) are found.
+# Built on request, and only where Google Benchmark, libbloom and Boost.Bloom are found.
 find_package(benchmark QUIET)
 find_library(LIBBLOOM_LIBRARY bloom)
 find_path(BOOST_BLOOM_INCLUDE_DIR boost/bloom/filter.hpp)
