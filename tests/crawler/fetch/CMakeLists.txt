@@ -1,0 +1,1 @@
+forager_tests(fetch forager_fetch)

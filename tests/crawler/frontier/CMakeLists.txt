@@ -1,0 +1,1 @@
+forager_tests(frontier forager_frontier)

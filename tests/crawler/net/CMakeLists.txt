@@ -1,0 +1,1 @@
+forager_tests(crawl_net forager_crawl_net)

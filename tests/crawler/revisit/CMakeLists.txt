@@ -1,0 +1,1 @@
+forager_tests(revisit forager_revisit)
