@@ -1,6 +1,7 @@
 #include "crawler/fetch/fetcher.hpp"
 
 #include <deque>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -17,12 +18,12 @@ class Fetcher::Multi final : SocketHandler {
       : settings_(settings),
         loop_(loop),
         cookies_(cookies),
+        pools_(loop, limits.connections),
         budget_{.limit = limits.body_bytes},
         permit_(std::move(limits.permit)) {
     static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
     handle_ = started == CURLE_OK ? curl_multi_init() : nullptr;
     if (handle_ == nullptr) throw Error("libcurl cannot start");
-    curl_multi_setopt(handle_, CURLMOPT_MAXCONNECTS, static_cast<long>(limits.connections));
     curl_multi_setopt(handle_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
     curl_multi_setopt(handle_, CURLMOPT_SOCKETDATA, this);
     curl_multi_setopt(handle_, CURLMOPT_SOCKETFUNCTION, &on_socket);
@@ -39,12 +40,12 @@ class Fetcher::Multi final : SocketHandler {
 
   void start(const Request& request, std::uint32_t token) {
     if (idle_.empty()) {
-      idle_.push_back(&transfers_.emplace_back(settings_, loop_, cookies_, budget_));
+      idle_.push_back(&transfers_.emplace_back(settings_, pools_, cookies_, budget_));
       if (permit_) idle_.back()->require(permit_);
     }
     Transfer& transfer = *idle_.back();
     idle_.pop_back();
-    transfer.prepare(request, token);
+    transfer.prepare(request, token, transfers_.size() - idle_.size());
     if (const CURLMcode code = curl_multi_add_handle(handle_, transfer.handle()); code != CURLM_OK) {
       throw Error(std::string("libcurl cannot start a transfer: ") + curl_multi_strerror(code));
     }
@@ -52,7 +53,13 @@ class Fetcher::Multi final : SocketHandler {
 
   Instant deadline() const { return deadline_; }
 
+  // A response is delivered before the next socket is read, while it is in the processor's cache.
   void advance(const Deliver& deliver) {
+    for (const auto& [fd, events] : ready_) {
+      act(fd, events);
+      deliver_finished(deliver);
+    }
+    ready_.clear();
     if (deadline_ <= instant_now()) {
       deadline_ = Instant::max();
       act(CURL_SOCKET_TIMEOUT, 0);
@@ -61,6 +68,11 @@ class Fetcher::Multi final : SocketHandler {
       if (deadline_ == Instant::max() && curl_multi_timeout(handle_, &wait_ms) == CURLM_OK)
         set_timer(wait_ms);
     }
+    deliver_finished(deliver);
+  }
+
+ private:
+  void deliver_finished(const Deliver& deliver) {
     int left = 0;
     while (const CURLMsg* message = curl_multi_info_read(handle_, &left)) {
       const CURLcode result = message->data.result;
@@ -74,14 +86,17 @@ class Fetcher::Multi final : SocketHandler {
     }
   }
 
- private:
   void act(curl_socket_t fd, int events) {
+    // libcurl applies this to each pool. At 1, a transfer that ends closes its pool's longest idle
+    // connection.
+    curl_multi_setopt(handle_, CURLMOPT_MAXCONNECTS,
+                      pools_.over_limit() ? 1L : long{std::numeric_limits<int>::max()});
     int running = 0;
     curl_multi_socket_action(handle_, fd, events, &running);
   }
 
   void on_ready(int fd, Readiness ready) override {
-    act(fd, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
+    ready_.emplace_back(fd, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
   }
 
   void resume_paused() {
@@ -112,12 +127,14 @@ class Fetcher::Multi final : SocketHandler {
   const FetchSettings& settings_;
   EventLoop& loop_;
   CookieJar& cookies_;
+  ConnectionPools pools_;
   BodyBudget budget_;
   std::function<bool()> permit_;
   CURLM* handle_ = nullptr;
   Instant deadline_ = Instant::max();
   std::deque<Transfer> transfers_;
   std::vector<Transfer*> idle_;
+  std::vector<std::pair<curl_socket_t, int>> ready_;
 };
 
 Fetcher::Fetcher(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, Limits limits)

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/ascii.hpp"
 #include "base/error.hpp"
@@ -12,9 +11,12 @@
 namespace forager {
 namespace {
 
-// Most pages fit, and it stays below the size from which malloc maps memory afresh.
-constexpr long receive_buffer = 100 << 10;
-// Bodies up to this size never wait for the budget, and their buffers are kept.
+// libcurl holds a buffer for each request in flight. Most pages fit the large one, and a TLS record the
+// small.
+constexpr long large_buffer = 100 << 10;
+constexpr long small_buffer = 16 << 10;
+constexpr std::size_t most_large_buffers = 64;
+// Bodies up to this size never wait for the budget, and their buffers are reused.
 constexpr std::size_t small_body = 256 << 10;
 
 // An entry names a host on any port, or a host and one port.
@@ -57,13 +59,19 @@ Value info(CURL* handle, CURLINFO name) {
 
 }  // namespace
 
-Transfer::Transfer(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, BodyBudget& budget)
-    : settings_(settings), cookies_(cookies), budget_(budget), handle_(curl_easy_init(), curl_easy_cleanup) {
+Transfer::Transfer(const FetchSettings& settings, ConnectionPools& pools, CookieJar& cookies,
+                   BodyBudget& budget)
+    : settings_(settings),
+      pools_(pools),
+      cookies_(cookies),
+      budget_(budget),
+      handle_(curl_easy_init(), curl_easy_cleanup) {
   if (!handle_) throw Error("libcurl cannot start a transfer");
-  set_fixed_options(loop);
+  pools.adopt(handle());
+  set_fixed_options();
 }
 
-void Transfer::set_fixed_options(EventLoop& loop) {
+void Transfer::set_fixed_options() {
   set(CURLOPT_PRIVATE, this);
   set(CURLOPT_ERRORBUFFER, error_.data());
   set(CURLOPT_NOSIGNAL, 1L);
@@ -72,7 +80,8 @@ void Transfer::set_fixed_options(EventLoop& loop) {
   set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   set(CURLOPT_HTTP_CONTENT_DECODING, 0L);
   set(CURLOPT_PATH_AS_IS, 1L);
-  set(CURLOPT_BUFFERSIZE, receive_buffer);
+  // Requests over TLS pass through this one; 16 KiB is its least size.
+  set(CURLOPT_UPLOAD_BUFFERSIZE, small_buffer);
   set(CURLOPT_COOKIEFILE, "");
   // Addresses come with each request, and libcurl walks its cache of them after every transfer.
   set(CURLOPT_DNS_CACHE_TIMEOUT, settings_.proxy.empty() ? 0L : 60L);
@@ -107,12 +116,6 @@ void Transfer::set_fixed_options(EventLoop& loop) {
       +[](void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
         return static_cast<Transfer*>(self)->may_send() ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
       });
-  set(CURLOPT_CLOSESOCKETDATA, &loop);
-  set(
-      CURLOPT_CLOSESOCKETFUNCTION, +[](void* data, curl_socket_t fd) {
-        static_cast<EventLoop*>(data)->forget(fd);
-        return ::close(fd);
-      });
 }
 
 void Transfer::require(const std::function<bool()>& permit) {
@@ -127,13 +130,15 @@ bool Transfer::may_send() {
   return sent_;
 }
 
-void Transfer::prepare(const Request& request, std::uint32_t token) {
+void Transfer::prepare(const Request& request, std::uint32_t token, std::size_t in_flight) {
   token_ = token;
   sent_ = false;
   max_body_ = request.max_body;
   started_ = wall_now();
   error_[0] = '\0';
   hostname_ = request.url.hostname();
+  set(CURLOPT_SHARE, pools_.pool_for(request.url.authority()));
+  set(CURLOPT_BUFFERSIZE, in_flight <= most_large_buffers ? large_buffer : small_buffer);
 
   // A login in the URL is not sent: fetch.hosts is the place for one.
   set(CURLOPT_URL, request_head_.assign(request.url.origin()).append(request.url.target()).c_str());
@@ -200,6 +205,7 @@ void Transfer::return_cookies() {
 
 std::size_t Transfer::on_header(std::string_view line) {
   header_bytes_ += line.size();
+  may_hold_cookies_ = may_hold_cookies_ || ascii::istarts_with(line, "set-cookie");
   if (header_bytes_ > settings_.max_header) return CURL_WRITEFUNC_ERROR;
   // What follows a complete head is a trailer.
   if (head_complete_) return line.size();
@@ -220,6 +226,7 @@ std::size_t Transfer::on_body(std::string_view bytes) {
       return CURL_WRITEFUNC_PAUSE;
     }
   }
+  if (body_.empty()) body_.swap(budget_.spare);
   const std::string_view kept = bytes.substr(0, max_body_ - body_.size());
   body_.append(kept);
   budget_.used += kept.size();
@@ -239,6 +246,10 @@ void Transfer::judge(CURLcode result, Response& response) const {
   } else if (result == CURLE_ABORTED_BY_CALLBACK && sent_) {
     response.failure = Failure::transfer;
     response.error = "the connection closed without a reply";
+  } else if (result == CURLE_OUT_OF_MEMORY && !head_complete_) {
+    // This is how libcurl reports its own limit.
+    response.failure = Failure::permanent;
+    response.error = "a header line is longer than 100 KB";
   } else if (result == CURLE_OK) {
     response.failure = Failure::transfer;
     response.error = "the connection closed inside the response's headers";
@@ -263,9 +274,9 @@ Response Transfer::finish(CURLcode result) {
     response.first_byte = std::chrono::floor<Duration>(wait);
   }
   if (response.headers.sets_cookie) return_cookies();
-  // Always, since an interim or broken response can set a cookie too, and the next request may be another
-  // site's.
-  set(CURLOPT_COOKIELIST, "ALL");
+  // An interim or broken response can set a cookie too, and the next request may be another site's.
+  if (may_hold_cookies_ || !lent_cookies_.empty() || result != CURLE_OK) set(CURLOPT_COOKIELIST, "ALL");
+  may_hold_cookies_ = false;
   lent_cookies_.clear();
   return response;
 }
@@ -275,7 +286,9 @@ void Transfer::clear() {
   if (budget_.leader == this) budget_.leader = nullptr;
   std::erase(budget_.paused, handle());
   body_.clear();
-  if (body_.capacity() > small_body) body_.shrink_to_fit();
+  if (body_.capacity() <= small_body && body_.capacity() > budget_.spare.capacity())
+    body_.swap(budget_.spare);
+  body_.shrink_to_fit();
   head_.clear();
   header_bytes_ = 0;
   head_complete_ = false;

@@ -12,9 +12,9 @@
 #include <curl/curl.h>
 
 #include "config/crawl_settings.hpp"
+#include "crawler/fetch/connection_pools.hpp"
 #include "crawler/fetch/cookie_jar.hpp"
 #include "crawler/fetch/exchange.hpp"
-#include "crawler/net/event_loop.hpp"
 
 namespace forager {
 
@@ -27,11 +27,12 @@ struct BodyBudget {
   std::size_t used = 0;
   const Transfer* leader = nullptr;
   std::vector<CURL*> paused;
+  std::string spare;  // the last body's buffer, for the next
 };
 
 class Transfer {
  public:
-  Transfer(const FetchSettings& settings, EventLoop& loop, CookieJar& cookies, BodyBudget& budget);
+  Transfer(const FetchSettings& settings, ConnectionPools& pools, CookieJar& cookies, BodyBudget& budget);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
@@ -39,7 +40,8 @@ class Transfer {
   std::uint32_t token() const { return token_; }
 
   void require(const std::function<bool()>& permit);
-  void prepare(const Request& request, std::uint32_t token);
+  // `in_flight` counts the Fetcher's requests, with this one.
+  void prepare(const Request& request, std::uint32_t token, std::size_t in_flight);
   Response finish(CURLcode result);
   // Ends the life of the response's views.
   void clear();
@@ -49,7 +51,7 @@ class Transfer {
   void set(CURLoption option, Value value) {
     curl_easy_setopt(handle(), option, value);
   }
-  void set_fixed_options(EventLoop& loop);
+  void set_fixed_options();
   void set_headers(const Request& request);
   void lend_cookies(std::string_view hostname);
   void return_cookies();
@@ -59,6 +61,7 @@ class Transfer {
   std::size_t on_body(std::string_view bytes);
 
   const FetchSettings& settings_;
+  ConnectionPools& pools_;
   CookieJar& cookies_;
   BodyBudget& budget_;
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
@@ -81,6 +84,7 @@ class Transfer {
   std::size_t header_bytes_ = 0;
   bool head_complete_ = false;
   bool body_cut_ = false;
+  bool may_hold_cookies_ = false;
   bool sent_ = false;
   const std::function<bool()>* permit_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_{};
