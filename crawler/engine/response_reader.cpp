@@ -3,7 +3,6 @@
 #include <bit>
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include "base/ascii.hpp"
 #include "base/log.hpp"
@@ -11,6 +10,7 @@
 #include "crawler/html/css.hpp"
 #include "crawler/sitemap/sitemap.hpp"
 #include "crawler/text/signatures.hpp"
+#include "crawler/text/xxh3.hpp"
 
 namespace forager {
 namespace {

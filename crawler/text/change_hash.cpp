@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <optional>
 
-#include <xxhash.h>
 
 #include "crawler/text/calendar_words.hpp"
 #include "crawler/text/signatures.hpp"
+#include "crawler/text/xxh3.hpp"
 
 namespace forager::text {
 namespace {

@@ -4,6 +4,7 @@
 // is compressed where it lies, without a copy. Not thread-safe.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +19,7 @@ namespace forager::warc {
 class MemberBuilder {
  public:
   MemberBuilder();
+  ~MemberBuilder();
 
   // Adds a member holding `head`, `body` and the two line breaks that end a record.
   void add_record(std::string_view head, std::string_view body = {});
@@ -26,13 +28,16 @@ class MemberBuilder {
   void clear() { size_ = 0; }
 
  private:
+  class Codes;
+
   void add_part(std::string_view part);
-  bool add_deflated(std::string_view part);
+  bool add_deflated(std::string_view part, bool mostly_ascii);
   void add_stored(std::string_view part, bool last);
   void put(std::string_view bytes);
   void put_little_endian(std::uint64_t value, int bytes);
 
   std::unique_ptr<isal_zstream> stream_;
+  std::array<std::unique_ptr<Codes>, 2> codes_;  // By whether the text is mostly ASCII.
   std::vector<std::uint8_t> scratch_;
   std::string buffer_;
   std::size_t size_ = 0;

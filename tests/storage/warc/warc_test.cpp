@@ -120,6 +120,22 @@ TEST_CASE_FIXTURE(Archive, "bodies of every size and texture read back") {
   CHECK(is_whole_gzip(file(1)));
 }
 
+TEST_CASE_FIXTURE(Archive, "compression follows a change in the kind of text") {
+  Writer writer(folder, crawl_id, {});
+  const std::string letters = noise(8000, 16);
+  std::string digits = noise(8000, 8);
+  for (char& c : digits) c = static_cast<char>(c - 'a' + '0');
+  for (int i = 0; i < 200; ++i) add(writer, capture_of(letters));
+  const Location first = add(writer, capture_of(digits));
+  Location last;
+  for (int i = 0; i < 2000; ++i) last = add(writer, capture_of(digits));
+  writer.sync();
+  CHECK(last.length < first.length);
+  CHECK(last.length < digits.size() * 2 / 3);
+  CHECK((reader.read(first).body == digits));
+  CHECK(is_whole_gzip(file(1)));
+}
+
 TEST_CASE_FIXTURE(Archive, "framing fields that no longer hold are renamed") {
   Capture capture = capture_of("abc");
   capture.response_head = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\nTrailer: x\r\n";
