@@ -57,7 +57,7 @@ def main() -> None:
     print_table(["Command", "CPU s", "Wall s", "Peak MB"], rows)
     report = Report()
     report.at_least("CPU time of sort -u over ours", cost["sort -u"].cpu / cost["forager dedup"].cpu, 4, "x")
-    report.at_most("Peak memory", cost["forager dedup"].peak_mb, 256, " MB")
+    report.at_most("Peak memory", max(cost[name].peak_mb for name in cost if name != "sort -u"), 256, " MB")
     report.show()
 
 

@@ -19,9 +19,12 @@ namespace forager::cli {
 namespace {
 
 constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
-// The larger a batch, the more of its look-ups share a page of the store.
-constexpr std::size_t batch_bytes = std::size_t{24} << 20U;
-constexpr std::size_t piece_bytes = std::size_t{256} << 10U;
+constexpr std::size_t table_bytes = std::size_t{128} << 20U;
+constexpr std::size_t piece_bytes = std::size_t{64} << 10U;
+// While the set is all in memory, a batch that fits the processor's cache is quickest. Once the disk is
+// involved, a large one lets many look-ups share a page, and many lines a sync.
+constexpr std::size_t small_batch_bytes = std::size_t{512} << 10U;
+constexpr std::size_t large_batch_bytes = std::size_t{24} << 20U;
 
 // Some consecutive lines, and the keys under which they are compared.
 class Piece {
@@ -64,10 +67,10 @@ class Conveyor {
   void put(Piece piece) {
     if (piece.lines() == 0) return;
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return bytes_ < batch_bytes; });
+    changed_.wait(lock, [this] { return bytes_ < limit_; });
     bytes_ += piece.bytes();
     pieces_.push_back(std::move(piece));
-    if (pieces_.size() == 1 || bytes_ >= batch_bytes) changed_.notify_all();
+    if (pieces_.size() == 1 || bytes_ >= limit_) changed_.notify_all();
   }
 
   void close(std::exception_ptr failure) {
@@ -78,12 +81,13 @@ class Conveyor {
   }
 
   // Empty at the end of the input. The reader's failure is thrown after the lines before it.
-  std::vector<Piece> take() {
+  std::vector<Piece> take(std::size_t limit) {
     std::unique_lock lock(mutex_);
+    if (std::exchange(limit_, limit) < limit) changed_.notify_all();
     changed_.wait(lock, [this] { return closed_ || !pieces_.empty(); });
     // Many lines at once promise more; a lone line is answered at once.
     const auto linger = std::chrono::microseconds(std::min<std::size_t>(bytes_ / 4, 50'000));
-    changed_.wait_for(lock, linger, [this] { return closed_ || bytes_ >= batch_bytes; });
+    changed_.wait_for(lock, linger, [this] { return closed_ || bytes_ >= limit_; });
     if (pieces_.empty() && failure_) std::rethrow_exception(failure_);
     bytes_ = 0;
     changed_.notify_all();
@@ -95,6 +99,7 @@ class Conveyor {
   std::condition_variable changed_;
   std::vector<Piece> pieces_;
   std::size_t bytes_ = 0;
+  std::size_t limit_ = small_batch_bytes;
   bool closed_ = false;
   std::exception_ptr failure_;
 };
@@ -159,7 +164,12 @@ int run(const Arguments& arguments, const Settings& settings) {
   const std::string name = arguments.text("--name").value_or("dedup");
   auto options = sets::Options::from(settings);
   options.temporary = !remember;
-  options.seen.table_bytes = std::size_t{64} << 20U;
+  // With -d the batches are large from the start, and take their share of the memory.
+  options.seen.table_bytes = remember ? table_bytes / 2 : table_bytes;
+  options.seen.journal = remember;
+  // The cache spares other threads a visit to the store's. Here it would only repeat the table's work.
+  if (!settings.was_set("dedup.cache")) options.seen.cache_bytes = 0;
+  if (!settings.was_set("dedup.capacity")) options.seen.capacity = options.seen.table_keys();
   sets::Keyspace keyspace(options);
   keyspace.create_file();
 
@@ -172,7 +182,8 @@ int run(const Arguments& arguments, const Settings& settings) {
 
   std::vector<std::string_view> keys;
   for (;;) {
-    const std::vector<Piece> batch = conveyor->take();
+    const bool in_memory = !remember && keyspace.count(name) < options.seen.table_keys();
+    const std::vector<Piece> batch = conveyor->take(in_memory ? small_batch_bytes : large_batch_bytes);
     if (batch.empty()) return 0;
     keys.clear();
     for (const Piece& piece : batch) {
@@ -194,7 +205,8 @@ Command dedup_command() {
       .details =
           "Reads one URL a line, and prints each new one as it was written. Spellings of one address count "
           "as one URL, as they do in a crawl. Other lines are compared as plain text, and blank ones are "
-          "dropped. The answer is exact, in about 2 bytes of memory for each distinct URL past the first "
+          "dropped. The answer is exact, in about 200 MB of memory and 2 bytes for each distinct URL past "
+          "the first "
           "few million; the rest goes to a temporary file. With -d, the URLs are remembered across runs.",
       .examples = {"forager dedup urls.txt more-urls.txt.gz", "tail -f found.log | forager dedup -d seen",
                    "forager dedup --raw words.txt"},

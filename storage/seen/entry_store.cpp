@@ -27,9 +27,10 @@ void replay(sqlite::Database& database, std::int64_t set_id,
 
 }  // namespace
 
-EntryStore::EntryStore(sqlite::Database& database, std::int64_t set_id, std::size_t table_bytes)
+EntryStore::EntryStore(sqlite::Database& database, std::int64_t set_id, std::size_t table_bytes, bool journal)
     : database_(database),
       set_id_(set_id),
+      journal_(journal),
       append_journal_(
           database.prepare("INSERT INTO seen_journal (set_id, revises, entries) VALUES (?, ?, ?)")),
       table_(table_bytes),
@@ -63,7 +64,7 @@ void EntryStore::flush() {
     table_.clear();
     return;
   }
-  for (std::span<const Entry> left = pending_; !left.empty();) {
+  for (std::span<const Entry> left = pending_; journal_ && !left.empty();) {
     const auto row = left.first(std::min(row_entries, left.size()));
     append_journal_.run(set_id_, revises_, std::as_bytes(row));
     left = left.subspan(row.size());

@@ -16,7 +16,7 @@ namespace forager::seen {
 class EntryStore {
  public:
   // Replays the journal.
-  EntryStore(sqlite::Database& database, std::int64_t set_id, std::size_t table_bytes);
+  EntryStore(sqlite::Database& database, std::int64_t set_id, std::size_t table_bytes, bool journal);
 
   // One key's newest tag, or `absent`, without loading the set.
   static Tag read_tag(sqlite::Database& database, std::int64_t set_id, const Fingerprint& key);
@@ -67,6 +67,7 @@ class EntryStore {
 
   sqlite::Database& database_;
   std::int64_t set_id_;
+  bool journal_;
   sqlite::Statement append_journal_;
   EntryTable table_;
   Runs runs_;

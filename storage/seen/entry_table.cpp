@@ -49,7 +49,7 @@ void EntryTable::release() {
 
 ZeroedArray<Entry> EntryTable::replace_slots(std::size_t count) {
   // The slack above limit() takes what arrives between two flushes.
-  grow_at_ = count < full_slots_ ? count / 4 * 3 : count / 10 * 9;
+  grow_at_ = count < full_slots_ ? limit_for(count) : count / 10 * 9;
   return std::exchange(slots_, ZeroedArray<Entry>(count));
 }
 

@@ -15,7 +15,8 @@ class EntryTable {
   explicit EntryTable(std::size_t full_bytes);
 
   // The number of entries at which the table should be emptied. It takes more if it must.
-  std::size_t limit() const { return full_slots_ / 4 * 3; }
+  std::size_t limit() const { return limit_for(full_slots_); }
+  static std::size_t limit_for(std::size_t slots) { return slots / 4 * 3; }
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return slots_.size() * sizeof(Entry); }
 

@@ -35,7 +35,7 @@ class SeenSet::Tiers {
         written_(record_.stats),
         earlier_cache_answers_(record_.stats.cache_answers),
         tags_are_times_(options.tags_are_times),
-        store_(database, record_.id, options.table_bytes),
+        store_(database, record_.id, options.table_bytes, options.journal),
         screen_(store_, options.capacity, options.error_rate, options.cache_bytes) {
     publish();
   }
@@ -217,6 +217,10 @@ class SeenSet::Tiers {
   mutable std::mutex published_mutex_;
   SeenStats published_;
 };
+
+std::size_t SeenOptions::table_keys() const {
+  return EntryTable::limit_for(table_bytes / sizeof(Entry));
+}
 
 SeenOptions SeenOptions::from(const DedupSettings& settings) {
   return {.error_rate = settings.error_rate, .capacity = settings.capacity, .cache_bytes = settings.cache};

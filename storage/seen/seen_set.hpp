@@ -48,9 +48,12 @@ struct SeenOptions {
   std::size_t cache_bytes = std::size_t{8} << 20U;
   // The store's newest keys, which are confirmed without reading the database: 21 bytes a key.
   std::size_t table_bytes = std::size_t{32} << 20U;
+  // Off only for a set that will never be opened again.
+  bool journal = true;
   // Counts the keys of each tag, which expire_below() needs.
   bool tags_are_times = false;
 
+  std::size_t table_keys() const;
   static SeenOptions from(const DedupSettings& settings);
 };
 
