@@ -5,21 +5,18 @@ The crawler gets one core and the server another, in a network namespace that ha
 Contenders run in turn, figures are medians, and a run counts only if the server saw every page fetched.
 """
 
-import argparse
 import dataclasses
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from harness import FORAGER, SUBJECT_CORE, Command, Cost, Report, interleave, print_table, require, run, start
-from servers import ISOLATED, REAL_SITES, SIMWEB, SimWeb, html_pages, nginx, read_log, successive_hits
+from scenarios import Workspace, expect, scenario_parser, start_scenarios
+from servers import REAL_SITES, SIMWEB, SimWeb, html_pages, nginx, read_log, successive_hits
 
 # The peers follow only the links that Forager does by default.
 NOT_PAGES = "img,link,script,form,object,embed,iframe,frame,area,input,source,video,style,meta"
@@ -38,29 +35,14 @@ ONE_SITE: dict[str, Command] = {
 DAY = 86_400
 
 
-def expect(what: str, found: int, expected: int) -> None:
-    if found != expected:
-        sys.exit(f"{what}: {found:,}, not {expected:,}")
-
-
 def megabytes(folder: Path, pattern: str) -> float:
     return sum(file.stat().st_size for file in folder.rglob(pattern) if file.is_file()) / 1e6
 
 
 @dataclasses.dataclass
-class Bench:
+class Bench(Workspace):
     rounds: int
-    scale: float
-    scratch: Path | None
     report: Report = dataclasses.field(default_factory=Report)
-
-    def scaled(self, count: int) -> int:
-        return max(1, round(count * self.scale))
-
-    @contextmanager
-    def folder(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self.scratch) as name:
-            yield Path(name).resolve()
 
     def compare(
         self, site: str, pages: int, commands: dict[str, Command], crawl: Callable[[str, Command], Cost]
@@ -223,29 +205,11 @@ SCENARIOS = {
 
 
 def main() -> None:
-    listing = "\n".join(f"  {name:<14}{scenario.__doc__}" for name, scenario in SCENARIOS.items())
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog=f"scenarios:\n{listing}", formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="default: all but huge")
+    parser = scenario_parser(__doc__, SCENARIOS, "all but huge")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each contender (default: 5)")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the simulated webs' sizes")
-    parser.add_argument("--scratch", type=Path, help="where crawls write (default: the temporary folder)")
-    options = parser.parse_args()
-    if unknown := set(options.scenarios) - set(SCENARIOS):
-        parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
-    if options.rounds < 1 or options.scale <= 0:
-        parser.error("--rounds and --scale must be above 0")
-
-    if not os.environ.get("FORAGER_BENCH_ISOLATED"):
-        os.execvpe(
-            ISOLATED[0], [*ISOLATED, sys.executable, *sys.argv], {**os.environ, "FORAGER_BENCH_ISOLATED": "1"}
-        )
+    options = start_scenarios(parser, SCENARIOS)
     require(FORAGER, SIMWEB, "nginx", "wget", "wget2")
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        del os.environ[name]
-
-    bench = Bench(options.rounds, options.scale, options.scratch)
+    bench = Bench(options.scale, options.scratch, options.rounds)
     for name in options.scenarios or [name for name in SCENARIOS if name != "huge"]:
         SCENARIOS[name](bench)
     bench.report.show()
