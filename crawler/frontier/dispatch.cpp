@@ -71,6 +71,15 @@ bool Frontier::screen_page(HostState& host, std::size_t lane, Instant now, std::
   return true;
 }
 
+// The same for a request for robots.txt, which may have been redirected here from another host.
+bool Frontier::screen_errand(HostState& host, Instant now) {
+  const Origin& origin = host.origin(host.errands.front().url.is_https());
+  if (origin.aside_until <= now || origin.aside_reason != Skip::host_unavailable) return true;
+  const std::string error = fmt::format("robots.txt is on {}: {}", host.name, origin.aside_detail);
+  fail_errand(pop(host), {.health = Health::unusable, .error = error}, now);
+  return false;
+}
+
 // Says whether the job has a permitted address with room for it.
 bool Frontier::claim_address(HostState& host, const Job& job, Instant now,
                              std::optional<IpAddress>& address) {
@@ -104,6 +113,7 @@ void Frontier::dispatch(HostState& host, std::size_t lane, Instant now, std::vec
     }
   }
   if (host.errands.empty() && (host.head.empty() || !screen_page(host, lane, now, tasks))) return;
+  if (!host.errands.empty() && !screen_errand(host, now)) return;
   if (host.pace.next() > now) return;
 
   const Job& job = host.errands.empty() ? host.head.front() : host.errands.front();

@@ -140,6 +140,7 @@ class Frontier {
   // dispatch.cpp: the checks between a job and its request.
   void dispatch(HostState& host, std::size_t lane, Instant now, std::vector<Task>& tasks);
   bool screen_page(HostState& host, std::size_t lane, Instant now, std::vector<Task>& tasks);
+  bool screen_errand(HostState& host, Instant now);
   bool claim_address(HostState& host, const Job& job, Instant now, std::optional<IpAddress>& address);
   Job pop(HostState& host);
   Task& issue(HostState& host, std::size_t lane, Task::Action action, Job job, std::vector<Task>& tasks);
@@ -149,6 +150,7 @@ class Frontier {
   void note_health(HostState& host, const Job& job, const Report& report, Instant now);
   void pause_host(HostState& host, Duration pause, Instant now);
   void fail_origin(HostState& host, bool https, const Report& report, Instant now);
+  void fail_errand(const Job& errand, const Report& report, Instant now);
   void fail_errands(HostState& host, const Report& report, Instant now);
   static void set_aside(Origin& origin, Skip reason, const std::string& detail, Instant until);
 
@@ -170,6 +172,7 @@ class Frontier {
   std::size_t jobs_ = 0;  // in heads
   std::size_t leases_ = 0;
   std::size_t busy_hosts_ = 0;
+  std::uint64_t outages_ = 0;
   bool paused_ = false;
   bool hungry_ = false;
 

@@ -20,6 +20,8 @@ constexpr std::uint32_t throttled_until_set_aside = 16;
 // A server that has spoken is more likely to come back than one that never has.
 constexpr std::uint32_t extra_patience = 2;
 constexpr Duration pause_worth_telling = 30s;
+// A broad crawl meets thousands, and its summary counts them.
+constexpr std::uint64_t outages_worth_telling = 5;
 // The store thread runs by itself at least this often.
 constexpr Duration store_period = 100ms;
 
@@ -70,21 +72,27 @@ void Frontier::fail_origin(HostState& host, bool https, const Report& report, In
   // A seed that named no scheme is quickly tried with the other one.
   const bool guessed =
       https && !host.has_answered && !host.head.empty() && host.head.front().kind == Kind::bare_seed;
-  const std::size_t patience = settings_.fetch.retries + (host.has_answered ? extra_patience : 0) +
-                               std::max<std::size_t>(host.addresses.size(), 1) - 1;
+  // Each further address earns one more try, which needs no longer a wait than the first.
+  const auto spare = static_cast<std::uint32_t>(std::max<std::size_t>(host.addresses.size(), 1) - 1);
+  const std::uint32_t patience = settings_.fetch.retries + (host.has_answered ? extra_patience : 0) + spare;
   if (guessed || !may_pass(report.health) || ++origin.failures > patience) {
     set_aside(origin, Skip::host_unavailable, report.error, now + aside_time());
-  } else {
-    host.pace.hold_until(now + back_off(origin.failures));
+    return;
+  }
+  host.pace.hold_until(now + back_off(std::max(origin.failures, spare + 1) - spare));
+  if (origin.failures == 1 && ++outages_ <= outages_worth_telling) {
+    log::warning("{}: {}; trying again", host.name, report.error);
   }
 }
 
+void Frontier::fail_errand(const Job& errand, const Report& report, Instant now) {
+  HostState& owner = hosts_.at(errand.robots_for.host);
+  fail_origin(owner, errand.robots_for.https, report, now);
+  review(owner);
+}
+
 void Frontier::fail_errands(HostState& host, const Report& report, Instant now) {
-  for (const Job& errand : std::exchange(host.errands, {})) {
-    HostState& owner = hosts_.at(errand.robots_for.host);
-    fail_origin(owner, errand.robots_for.https, report, now);
-    review(owner);
-  }
+  for (const Job& errand : std::exchange(host.errands, {})) fail_errand(errand, report, now);
 }
 
 void Frontier::resolved(const Task& task, const Resolution& resolution, Instant now) {

@@ -59,6 +59,15 @@ TEST_CASE("a host that never answers gets four tries, and one that errs gets six
   }
 }
 
+TEST_CASE("each further address of a dead host costs one more try, and no longer waits") {
+  Simulation crawl(defaults(), 1);
+  crawl.addresses_each = 8;
+  crawl.answer = [](const Visit& /*visit*/) { return Answer{.report = {Health::unreachable}}; };
+  crawl.add(1);
+  CHECK(crawl.run() < 45s);
+  CHECK(crawl.visits.size() == 4 + 7);
+}
+
 TEST_CASE("a host that goes down or refuses everything midway is set aside after a few requests") {
   for (const Health health : {Health::unreachable, Health::broken, Health::erred, Health::throttled}) {
     Simulation crawl(defaults(), 1);

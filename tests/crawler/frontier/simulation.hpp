@@ -36,13 +36,17 @@ class Simulation {
   std::function<std::uint32_t(HostId)> address_of = [](HostId host) { return host; };
   std::function<void(const Visit&)> on_page = [](const Visit& /*visit*/) {};
 
+  std::size_t addresses_each = 1;
+
   std::vector<Visit> visits;  // in order of their starts
   std::map<UrlId, Skip> ended;
 
   Simulation(Settings settings, std::size_t lanes)
       : settings_(std::move(settings)),
         alarms_(lanes),
-        frontier_(settings_, lanes, [this](std::size_t lane) { alarms_[lane] = now_; }) {}
+        frontier_(settings_, lanes, [this](std::size_t lane) { alarms_[lane] = now_; }) {
+    log::set_level(log::Level::error);
+  }
 
   Frontier& frontier() { return frontier_; }
   UrlId added() const { return last_id_; }
@@ -122,7 +126,7 @@ class Simulation {
 
   void resolve(const Task& task) {
     const IpAddress address = *IpAddress::parse(fmt::format("127.0.0.{}", address_of(task.lease.host)));
-    frontier_.resolved(task, {{address}, std::chrono::minutes(5)}, now_);
+    frontier_.resolved(task, {std::vector(addresses_each, address), std::chrono::minutes(5)}, now_);
     alarms_[task.lease.lane] = now_;
   }
 
