@@ -46,6 +46,7 @@ std::vector<Site> sites() {
       {"Shop", {{0.3, 12 * hour, 3}, {0.4, 3, 14}, {0.3, 14, 90}}},
       {"Wide", {{1, hour, year}}},
       {"Live", {{0.3, hour / 6, hour}, {0.3, 3, 30}, {0.4, 90, 10 * year}}},
+      {"Ticker", {{0.3, hour / 60, hour / 6}, {0.3, 3, 30}, {0.4, 90, 10 * year}}},
       {"Uniform", {{1, 7, 7}}},
   };
 }
