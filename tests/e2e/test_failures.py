@@ -5,7 +5,6 @@ import time
 import zlib
 from email.utils import formatdate
 
-from api import eventually
 from crawling import asked, closed_port, gaps
 from sites import Raw, Reply, Site, in_turn, page
 
@@ -52,6 +51,25 @@ def test_codings_are_read_whatever_their_label(crawler):
         crawler.run(site.url())
     assert asked(site) == sorted(["/", *routes, *(f"/found{n}" for n in range(len(codings)))])
     assert site.requests[0].headers["Accept-Encoding"] == "gzip, deflate, br, zstd"
+
+
+def test_responses_that_browsers_read_are_read_however_they_are_framed(crawler):
+    def chunked(data, extension=b"", trailer=b""):
+        return b"%x%s\r\n%s\r\n0\r\n%s\r\n" % (len(data), extension, data, trailer)
+
+    head = HEAD + b"Connection: close\r\n"
+    in_chunks = head + b"Transfer-Encoding: chunked\r\n"
+    responses = [
+        b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\n\r\n" + head + b"\r\n" + link("/0"),
+        b"HTTP/1.0 200\nContent-type: text/html\n\n" + link("/1"),
+        in_chunks + b"\r\n" + chunked(link("/2"), b";a=b", b"X-Sum: 1\r\n"),
+        in_chunks + b"Content-Length: 3\r\n\r\n" + chunked(link("/3")),
+        head + b"Transfer-Encoding: identity\r\nX Odd : 1\r\n\r\n" + link("/4"),
+    ]
+    routes = {f"/framed{n}": Raw(response) for n, response in enumerate(responses)}
+    with Site({"/": page(*routes), **routes}, default=page()) as site:
+        crawler.run(site.url())
+    assert asked(site) == sorted(["/", *routes, *(f"/{n}" for n in range(len(responses)))])
 
 
 def test_failures_that_may_pass_are_retried_and_others_are_not(crawler):
@@ -145,8 +163,8 @@ def test_a_run_of_bad_pages_does_not_cost_the_good_ones_behind_it(crawler):
 
 def test_a_host_that_comes_up_late_is_waited_for(crawler):
     with closed_port() as port:
-        process = crawler.start(f"http://127.0.0.1:{port}/", "--log-level", "debug")
-        eventually(lambda: "robots.txt" in process.stderr.readline())
+        process = crawler.start(f"http://127.0.0.1:{port}/")
+        assert "trying again" in process.stderr.readline()
         with Site({"/": page()}, port=port) as site:
             assert process.wait(30) == 0
     assert site.pages() == ["/"]
@@ -193,3 +211,20 @@ def test_the_time_and_speed_limits_end_slow_responses(crawler):
     assert steady["truncated"] and "fetch.timeout" in steady["error"]
     assert trickle["truncated"] and trickle["size"] < len(link("/2")) + 12
     assert (silent["result"], silent["status"]) == ("failed", 0)
+
+
+def test_the_header_limit_refuses_only_what_is_past_it(crawler):
+    def padded(target, lines, size):
+        return Reply(link(target), headers=[("X-Padding", "p" * size)] * lines)
+
+    routes = {
+        "/large": padded("/1", 4, 60_000),
+        "/many": padded("/2", 3000, 100),
+        "/long": padded("/3", 1, 400_000),
+    }
+    with Site({"/": page(*routes), **routes}, default=page()) as site:
+        crawler.run(site.url())
+    assert asked(site) == sorted(["/", *routes, "/1"])
+    errors = {broken["url"]: broken["error"] for broken in crawler.export("--broken")}
+    assert set(errors) == {site.url("/many"), site.url("/long")}
+    assert all("header" in error for error in errors.values()), errors

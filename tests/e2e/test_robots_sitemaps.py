@@ -47,6 +47,15 @@ def test_robots_txt_on_another_host_binds_only_the_host_that_redirected_there(cr
     assert asked(site) == ["/", "/open"] and asked(keeper) == ["/", "/closed", "/open", "/shared"]
 
 
+def test_a_redirected_request_for_robots_txt_obeys_the_other_host_s_retry_after(crawler):
+    refusal = Reply(status=429, headers={"Retry-After": "86400"})
+    with Site(default=refusal, address="127.0.0.2") as keeper:
+        moved = Reply(status=302, headers={"Location": keeper.url("/shared")}, delay=1)
+        with Site({"/": page(), "/robots.txt": moved}) as site:
+            crawler.run(site.url(), keeper.url(), status=1)
+    assert keeper.targets() == site.targets() == ["/robots.txt"]
+
+
 def test_robots_txt_is_kept_for_a_day_and_then_releases_what_it_no_longer_forbids(crawler):
     with Site({"/": page("/closed", "/a", "/b"), "/robots.txt": plain(RULES)}, default=page()) as site:
         crawler.run(site.url(), "--max-pages", 2)

@@ -1,0 +1,1 @@
+add_library(power_cut MODULE power_cut.cpp)
