@@ -24,7 +24,7 @@ bool succeeded(const Response& response) {
 }
 
 warc::Truncation truncation_of(const Response& response) {
-  if (response.failure != Failure::none) return warc::Truncation::disconnect;
+  if (response.failure != Failure::none || response.cut == Cut::broken) return warc::Truncation::disconnect;
   if (response.cut == Cut::none) return warc::Truncation::none;
   return response.cut == Cut::size ? warc::Truncation::length : warc::Truncation::time;
 }

@@ -30,8 +30,8 @@ enum class Failure : std::uint8_t {
   permanent,  // another attempt would end the same way: a bad certificate, or not HTTP
 };
 
-// Why the body of a response that otherwise succeeded is incomplete.
-enum class Cut : std::uint8_t { none, size, time };
+// Why the body of a response that otherwise succeeded is incomplete. Only a redirect survives `broken`.
+enum class Cut : std::uint8_t { none, size, time, broken };
 
 // The views last only as long as the call that delivers the response.
 struct Response {

@@ -58,6 +58,16 @@ Headers Headers::parse(std::string_view head) {
   return headers;
 }
 
+std::string unfolded(std::string_view head) {
+  std::string joined;
+  while (!head.empty()) {
+    std::string_view line = ascii::take_until(head, '\n');
+    if (!joined.empty()) joined += line.starts_with(' ') || line.starts_with('\t') ? ' ' : '\n';
+    joined += ascii::trim(line);
+  }
+  return joined;
+}
+
 std::optional<Duration> Headers::requested_pause(WallTime now) const {
   using std::chrono::seconds;
   if (retry_after.empty()) return std::nullopt;

@@ -31,4 +31,7 @@ struct Headers {
   std::optional<Duration> requested_pause(WallTime now) const;
 };
 
+// Joins each header line that begins with white space to the one before it (RFC 9112 5.2).
+std::string unfolded(std::string_view head);
+
 }  // namespace forager

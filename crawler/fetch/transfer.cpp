@@ -210,6 +210,7 @@ std::size_t Transfer::on_header(std::string_view line) {
   // What follows a complete head is a trailer.
   if (head_complete_) return line.size();
   head_.append(line);
+  head_folded_ = head_folded_ || line.starts_with(' ') || line.starts_with('\t');
   if (ascii::trim(line).empty()) {
     const auto status = info<long>(handle(), CURLINFO_RESPONSE_CODE);
     head_complete_ = status >= 200 || status == 101;
@@ -267,11 +268,18 @@ Response Transfer::finish(CURLcode result) {
   if (head_complete_) {
     response.status = static_cast<int>(info<long>(handle(), CURLINFO_RESPONSE_CODE));
     response.head = head_;
-    response.headers = Headers::parse(head_);
+    if (head_folded_) unfolded_head_ = unfolded(head_);
+    response.headers = Headers::parse(head_folded_ ? unfolded_head_ : head_);
     response.body = body_;
     const std::chrono::microseconds wait(info<curl_off_t>(handle(), CURLINFO_STARTTRANSFER_TIME_T) -
                                          info<curl_off_t>(handle(), CURLINFO_PRETRANSFER_TIME_T));
     response.first_byte = std::chrono::floor<Duration>(wait);
+  }
+  // Browsers follow a redirect without reading its body.
+  if (response.failure == Failure::transfer && response.status / 100 == 3 && response.headers.location) {
+    response.failure = Failure::none;
+    response.error.clear();
+    response.cut = Cut::broken;
   }
   if (response.headers.sets_cookie) return_cookies();
   // An interim or broken response can set a cookie too, and the next request may be another site's.
@@ -292,6 +300,7 @@ void Transfer::clear() {
   head_.clear();
   header_bytes_ = 0;
   head_complete_ = false;
+  head_folded_ = false;
   body_cut_ = false;
 }
 

@@ -80,9 +80,11 @@ class Transfer {
   CookieJar::Lines lent_cookies_;
 
   std::string head_;
+  std::string unfolded_head_;
   std::string body_;
   std::size_t header_bytes_ = 0;
   bool head_complete_ = false;
+  bool head_folded_ = false;
   bool body_cut_ = false;
   bool may_hold_cookies_ = false;
   bool sent_ = false;

@@ -2,12 +2,13 @@
 
 import base64
 import json
+import resource
 import time
 
 import pytest
 from api import Api, eventually
 from crawling import asked, closed_port
-from sites import Raw, Reply, Site, make_certificate, page, plain, redirect
+from sites import Raw, Reply, SimWeb, Site, make_certificate, page, plain, redirect
 
 TWO_PAGES = {"/": page("/a"), "/a": page()}
 
@@ -49,6 +50,17 @@ def test_a_server_that_closes_each_connection_without_notice_loses_no_page(crawl
     with Site({"/": page(*links)}, default=lambda request: Raw(reply_and_linger())) as site:
         crawler.run(site.url())
     assert asked(site) == ["/", *links]
+
+
+def test_connections_kept_alive_stay_within_the_limit_on_open_files(crawler, tmp_path):
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (400, 400))
+
+    options = crawler.options(fetch={"retries": 0})
+    with SimWeb(tmp_path, pages=2400, hosts=800, page_bytes=300, links=4) as web:
+        crawler.forager.run("crawl", web.seed_file, "--threads", 1, *options, preexec_fn=few_files)
+        assert web.totals()["distinct_pages"] == 2400
+    assert crawler.stats()["pages"]["failed"] == 0
 
 
 def test_slow_and_dead_name_servers_hold_up_no_other_host(crawler):

@@ -30,6 +30,7 @@ TEST_CASE("headers are found in any case and with any line ending") {
 TEST_CASE("an empty Location differs from none") {
   CHECK(Headers::parse("HTTP/1.1 302\r\nLocation:\r\n\r\n").location.value().empty());
   CHECK_FALSE(Headers::parse("HTTP/1.1 302\r\n\r\n").location);
+  CHECK(unfolded("HTTP/1.1 200\r\nA: b;\r\n\t c\r\n d\r\nE: f\r\n\r\n") == "HTTP/1.1 200\nA: b; c d\nE: f\n");
 }
 
 TEST_CASE("a validator that is unsafe to send back is dropped") {
