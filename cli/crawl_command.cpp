@@ -23,7 +23,7 @@ Command crawl_command() {
       .options = {{.names = "SEED",
                    .help = "A URL, a host name, a file of them, or - for standard input.",
                    .many = true}},
-      .settings = {"crawl", "politeness", "fetch", "archive", "revisit", "dedup", "service"},
+      .settings = {"crawl", "politeness", "fetch", "archive", "revisit", "dedup", "cluster", "service"},
       .run = run,
   };
 }

@@ -9,6 +9,7 @@
 
 #include "base/log.hpp"
 #include "cli/figures.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "crawler/explain/explain.hpp"
 
 namespace forager::cli {
@@ -146,7 +147,7 @@ bool report_failed_seeds(const Summary& summary, const Settings& settings, std::
   if (!ran_out || counts.fetched > summary.before.fetched) return false;
   if (counts.fetched > 0 && !had_work(summary)) return false;
 
-  CrawlReader reader(settings.data_dir);
+  CrawlReader reader = open_reader(settings);
   std::vector<std::string> reasons;
   bool any_answered = seeds.empty();
   for (const Seed& seed : seeds) {

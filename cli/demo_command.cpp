@@ -31,6 +31,7 @@ int run(const Arguments& /*arguments*/, const Settings& given) {
   if (!settings.was_set("dedup.capacity")) settings.dedup.capacity = 500;
   if (!settings.was_set("dedup.error_rate")) settings.dedup.error_rate = 0.05;
   settings.fetch.proxy.clear();
+  settings.cluster.url.clear();
 
   log::info("Crawling {} built-in sites on this machine; nothing leaves it.", web.hosts);
   const int status = run_crawl(settings, seeds);

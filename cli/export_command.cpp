@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "crawler/export/export.hpp"
 
 namespace forager::cli {
@@ -59,7 +60,8 @@ int run(const Arguments& arguments, const Settings& settings) {
   if (options.broken && !has_fields && options.format != Format::urls) {
     throw UsageError("--broken needs --format jsonl, csv or urls");
   }
-  exporting::export_crawl(settings.data_dir, options);
+  CrawlReader crawl = open_reader(settings);
+  exporting::export_crawl(crawl, settings.data_dir, options);
   return 0;
 }
 
@@ -92,7 +94,7 @@ Command export_command() {
            {.names = "-o,--output",
             .help = "Write to this file rather than standard output.",
             .value = "FILE"}},
-      .settings = {"crawl.threads"},
+      .settings = {"crawl.threads", "cluster"},
       .run = run,
   };
 }

@@ -11,6 +11,7 @@
 #include "cli/service.hpp"
 #include "cli/signals.hpp"
 #include "crawler/engine/crawl.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "crawler/seeds/seeds.hpp"
 
 namespace forager::cli {
@@ -43,11 +44,11 @@ class CrawlRun {
     open();
     const StopSignal stop;
     {
-      Progress progress(crawl_->live_stats().stats.counts);
+      Progress progress(crawl_->control().live_stats().stats.counts);
       crawl_->start();
       while (!crawl_->wait_for(Duration(100))) {
         if (StopSignal::requested()) crawl_->stop();
-        progress.update(crawl_->live_stats());
+        progress.update(crawl_->control().live_stats());
       }
     }
     const Summary summary = crawl_->finish();
@@ -59,8 +60,8 @@ class CrawlRun {
   void open() {
     if (crawl_) return;
     crawl_.emplace(settings_);
-    service_.emplace(settings_, &*crawl_);
-    if (const CrawlCounts counts = crawl_->live_stats().stats.counts; counts.hosts > 0) {
+    service_.emplace(settings_, &crawl_->control());
+    if (const CrawlCounts counts = crawl_->control().live_stats().stats.counts; counts.hosts > 0) {
       log::info("Resuming the crawl in {}: {} fetched, {} queued", settings_.data_dir,
                 grouped(counts.fetched), grouped(counts.queued));
     }
@@ -82,7 +83,7 @@ class CrawlRun {
   void flush() {
     open();
     // Only a failure ends a crawl that has not started, and finish() throws it.
-    if (!crawl_->add_seeds(batch_)) crawl_->finish();
+    if (!crawl_->control().add_seeds(batch_)) crawl_->finish();
     batch_.clear();
   }
 
@@ -101,7 +102,7 @@ int run_crawl(const Settings& settings, const std::vector<std::string>& seeds) {
   CrawlRun crawl(settings);
   if (!seeds.empty()) {
     crawl.read_seeds(seeds);
-  } else if (!CrawlReader::exists(settings.data_dir) && !settings.crawl.watch) {
+  } else if (!may_have_crawl(settings) && !settings.crawl.watch) {
     throw UsageError(fmt::format("no seed was given, and {} holds no crawl to resume", settings.data_dir));
   }
   return crawl.run();

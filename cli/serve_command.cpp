@@ -24,7 +24,7 @@ Command serve_command() {
           "shows that too.\nAny address but loopback needs a token, from FORAGER_TOKEN or service.token.",
       .examples = {"forager serve --resp 6379",
                    R"(curl localhost:7420/v1/sets/seen/add -d '{"urls": ["https://example.com/"]}')"},
-      .settings = {"service"},
+      .settings = {"cluster", "service"},
       .run = run,
   };
 }

@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "config/settings.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "storage/sets/service.hpp"
 #include "web/api/presence.hpp"
 #include "web/api/routes.hpp"
@@ -39,6 +40,13 @@ net::Listener http_listener(const Settings& settings, const net::Address& addres
     log::info("Port {} is taken; using {}", address.port, listener.address.port);
   }
   return listener;
+}
+
+auto crawl_opener(const Settings& settings) {
+  return [settings]() -> std::optional<CrawlReader> {
+    if (!may_have_crawl(settings)) return std::nullopt;
+    return open_reader(settings);
+  };
 }
 
 // The usual soft limit, 1,024, is less than service.max_connections needs.
@@ -82,11 +90,12 @@ Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::ma
   if (http_address) {
     net::Listener listener = http_listener(settings, *http_address);
     parts_->url = fmt::format("http://{}/", listener.address.text());
-    parts_->http.emplace(
-        std::move(listener),
-        http::Router(api::all_routes({settings.data_dir, &sets, crawl, service.max_batch}), service.token),
-        http::Limits{service.max_body, service.max_connections, service.idle_timeout,
-                     buffered_bodies * service.max_body});
+    parts_->http.emplace(std::move(listener),
+                         http::Router(api::all_routes({settings.data_dir, &sets, crawl, service.max_batch,
+                                                       crawl_opener(settings)}),
+                                      service.token),
+                         http::Limits{service.max_body, service.max_connections, service.idle_timeout,
+                                      buffered_bodies * service.max_body});
     log::info("Dashboard and API on {}", parts_->url);
   }
 }

@@ -6,6 +6,7 @@
 #include "cli/figures.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "crawler/url/encoding.hpp"
 #include "storage/sets/schema.hpp"
 #include "web/api/status.hpp"
@@ -95,8 +96,8 @@ void print_status(const api::Status& status, const std::string& folder) {
 int run(const Arguments& arguments, const Settings& settings) {
   const std::string& folder = settings.data_dir;
   std::optional<api::CrawlStatus> crawl;
-  if (CrawlReader::exists(folder)) {
-    CrawlReader reader(folder);
+  if (may_have_crawl(settings)) {
+    CrawlReader reader = open_reader(settings);
     crawl = api::CrawlStatus::of(reader, folder);
   } else if (!std::filesystem::exists(sets::database_path(folder))) {
     throw Error(fmt::format("{} holds no crawl and no sets; name the data folder with -d", folder));
@@ -120,6 +121,7 @@ Command status_command() {
           "Reads the data folder as of its last commit, without disturbing a process that is using it.",
       .examples = {"forager status", "forager status -d survey --json | jq .dedup.filter"},
       .options = {{.names = "--json", .help = "Print what GET /stats answers."}},
+      .settings = {"cluster"},
       .run = run,
   };
 }

@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/figures.hpp"
 #include "config/settings.hpp"
+#include "crawler/engine/open_reader.hpp"
 #include "crawler/explain/explain.hpp"
 #include "crawler/seeds/seed.hpp"
 #include "crawler/url/encoding.hpp"
@@ -56,7 +57,7 @@ int run(const Arguments& arguments, const Settings& settings) {
   const SeedResult parsed = parse_seed(text);
   if (!parsed.seed) throw UsageError(fmt::format("{}: \"{}\"", parsed.problem, seed_excerpt(text)));
 
-  CrawlReader reader(settings.data_dir);
+  CrawlReader reader = open_reader(settings);
   const Explanation explanation = explain(reader, *parsed.seed);
   if (arguments.has("--json")) {
     std::string out;
@@ -79,6 +80,7 @@ Command why_command() {
       .examples = {"forager why https://example.com/pricing"},
       .options = {{.names = "URL", .help = "The URL to ask about.", .required = true},
                   {.names = "--json", .help = "Print what GET /v1/urls answers."}},
+      .settings = {"cluster"},
       .run = run,
   };
 }

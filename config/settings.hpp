@@ -14,6 +14,17 @@ struct LogSettings {
                   .flag = "--log-level", .choices = "debug|info|warning|error");
 };
 
+struct ClusterSettings {
+  FORAGER_SETTING(std::string, url, "",
+                  .help = "The PostgreSQL database that holds the crawl, in place of the folder's crawl.db.",
+                  .flag = "--cluster", .env = "FORAGER_CLUSTER", .secret = true);
+  FORAGER_SETTING(std::string, name, "default", .help = "Which of the database's crawls this is.",
+                  .flag = "--cluster-name");
+  FORAGER_SETTING(Duration, lease, std::chrono::seconds(10),
+                  .help = "How long a silent node keeps its shards before others take them over.",
+                  .min = "1s", .max = "1h");
+};
+
 struct Settings {
   FORAGER_SETTING(std::string, data_dir, "forager-data",
                   .help = "The folder that holds the crawl and the sets.", .flag = "-d,--dir",
@@ -25,6 +36,7 @@ struct Settings {
   FORAGER_SETTING(ArchiveSettings, archive, {}, .help = "What is kept of each page.");
   FORAGER_SETTING(RevisitSettings, revisit, {}, .help = "When pages are fetched again.");
   FORAGER_SETTING(DedupSettings, dedup, {}, .help = "The seen-set's memory.");
+  FORAGER_SETTING(ClusterSettings, cluster, {}, .help = "One crawl on many machines.");
   FORAGER_SETTING(ServiceSettings, service, {},
                   .help = "The HTTP API, the dashboard and the Redis protocol.");
   FORAGER_SETTING(LogSettings, log, {}, .help = "Messages on standard error.");

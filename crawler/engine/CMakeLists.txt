@@ -1,3 +1,3 @@
-forager_library(engine PUBLIC forager_frontier forager_seeds
+forager_library(engine PUBLIC forager_cluster forager_frontier forager_seeds
                 PRIVATE forager_coding forager_fetch forager_html forager_revisit forager_sitemap forager_text
-                        forager_warc PkgConfig::libxxhash)
+                        forager_warc PkgConfig::libcurl PkgConfig::libxxhash)

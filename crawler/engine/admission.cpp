@@ -1,21 +1,20 @@
 #include "crawler/engine/admission.hpp"
 
-#include <algorithm>
-#include <array>
 #include <deque>
+#include <limits>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/ascii.hpp"
-#include "crawler/url/key.hpp"
-#include "storage/crawl/schema.hpp"
 
 namespace forager {
 namespace {
 
 constexpr std::string_view trusted_root = "address ";
 constexpr std::size_t remembered_requisites = 4096;
+// A cookie may have expired since, but a thousand redirects to one login page must not fetch it each time.
+constexpr Duration gate_period = std::chrono::minutes(1);
 
 // The endpoints that a seed spells out itself. A name that merely resolves to one earns no trust.
 std::vector<IpAddress> spelled_addresses(const Url& url) {
@@ -26,15 +25,19 @@ std::vector<IpAddress> spelled_addresses(const Url& url) {
 
 }  // namespace
 
+// A cluster's node knows nothing of what its shards' earlier owners saw, so it assumes the most.
 Admission::Admission(const Settings& settings, CrawlStore& store, Rules& rules, Schedule& schedule,
-                     Feeder& feeder, Frontier& frontier)
+                     Feeder& feeder, Frontier& frontier, Relay relay)
     : settings_(settings),
       store_(store),
       rules_(rules),
       schedule_(schedule),
       feeder_(feeder),
       frontier_(frontier),
-      deepest_(static_cast<std::uint32_t>(store.fact("deepest"))),
+      relay_(std::move(relay)),
+      keys_(store.keyer()),
+      deepest_(store.is_shared() ? std::numeric_limits<std::uint32_t>::max()
+                                 : static_cast<std::uint32_t>(store.fact("deepest"))),
       recent_requisites_(settings.crawl.requisites ? remembered_requisites : 0),
       requested_(static_cast<unsigned>(store.fact("review"))) {
   store.each_root(trusted_root, [&](std::string_view root) {
@@ -43,31 +46,38 @@ Admission::Admission(const Settings& settings, CrawlStore& store, Rules& rules, 
     if (address && port) frontier.trust({*address, *port});
   });
   request_review(availability);
-  if (rules.changed()) request_review(scope_or_settings);
-  if (rules.changed() || schedule.began_revisit()) request_review(permissions);
+  if (rules.changed() || store.is_shared()) request_review(scope_or_settings);
+  if (rules.changed()) request_review(permissions);
 }
 
-std::optional<UrlId> Admission::id_of(const Fingerprint& key) {
-  std::array<std::optional<Tag>, 1> tag;
-  store_.seen().find({&key, 1}, tag);
-  return tag[0];
+UrlId Admission::id_of(const Fingerprint& key) {
+  UrlId id = 0;
+  store_.seen().find({&key, 1}, {&id, 1});
+  return id;
 }
 
-std::optional<UrlId> Admission::id_of(const Url& url, bool nofollow) {
-  const std::string_view key = dedup_key(url, scratch_);
-  return id_of(nofollow ? store_.seen().fingerprint(schema::nofollow_key(key))
-                        : store_.seen().fingerprint(key));
+Skip Admission::trap_of(const Url& url, const Source& source, const traps::Step* step) const {
+  if (settings_.crawl.release_traps) return Skip::none;
+  return step != nullptr ? traps::judge(*step, url) : source.trap;
 }
 
-bool Admission::admit(const Links& links, const Source& source, UrlId& next_id) {
+bool Admission::admit(const Links& links, std::span<const UrlId> ids, const Source& source,
+                      const traps::Step* step) {
   bool followed = true;
   for (std::size_t i = 0; i < links.found.size(); ++i) {
     const FoundLink& link = links.found[i];
-    if (links.verdicts[i] == Verdict::is_new) {
-      admit_new(next_id++, link, *Url::parse(links.url(link)), source);
+    const std::string_view href = links.url(link);
+    if (!store_.owns(store_.keyer().shard_of(links.keys[i]))) {
+      Parcel parcel{links.keys[i], link, source, href};
+      parcel.source.trap = trap_of(*Url::parse(href), source, step);
+      relay_(parcel);
+    } else if (links.verdicts[i] == Verdict::is_new) {
+      Url url = *Url::parse(href);
+      const Skip trap = trap_of(url, source, step);
+      admit_new(ids[i], link, std::move(url), source, trap);
       followed = source.entry.hops <= settings_.fetch.max_redirects;
     } else if (link.notable) {
-      followed = reconsider(links.keys[i], link, links.url(link), source);
+      followed = reconsider(links.keys[i], link, href, source);
     }
   }
   return followed;
@@ -80,12 +90,12 @@ void Admission::note_seed(const Url& url, const Source& source) {
     if (!store_.add_root(fmt::format("{}{} {}", trusted_root, address.to_string(), url.port()))) continue;
     frontier_.trust({address, url.port()});
     if (store_.counts().of(Skip::private_address) == 0) continue;
-    frontier_.revive(store_.host_id(url.authority()));
+    frontier_.revive(store_.host_id(url.authority(), keys_.shard_of(url)));
     request_review(permissions);
   }
 }
 
-void Admission::admit_new(UrlId id, const FoundLink& link, Url url, const Source& source) {
+void Admission::admit_new(UrlId id, const FoundLink& link, Url url, const Source& source, Skip trap) {
   UrlRecord record{.id = id,
                    .url = std::string(url.href()),
                    .kind = link.kind,
@@ -93,20 +103,17 @@ void Admission::admit_new(UrlId id, const FoundLink& link, Url url, const Source
                    .referrer = source.id};
   if (link.nofollow) {
     record.skip = Skip::nofollow;
-    if (!id_of(url, false)) store_.add_url(record);
+    if (id_of(keys_.key_of(url)) == 0) store_.add_url(record);
     return;
   }
   if (store_.counts().of(Skip::nofollow) > 0) {
-    if (const auto stand_in = store_.url(id_of(url, true).value_or(0))) store_.remove_url(*stand_in);
+    if (const auto stand_in = store_.url(id_of(keys_.key_of(url, true)))) store_.remove_url(*stand_in);
   }
   if (is_seed(link.kind)) note_seed(url, source);
 
   Ruling ruling = rules_.judge(url, link.kind, record.depth);
-  if (ruling.skip == Skip::none && source.entry.hops > settings_.fetch.max_redirects) {
-    ruling.skip = Skip::redirect_limit;
-  } else if (ruling.skip == Skip::none && source.step != nullptr && !settings_.crawl.release_traps) {
-    ruling.skip = traps::judge(*source.step, url);
-  }
+  if (ruling.skip == Skip::none)
+    ruling.skip = source.entry.hops > settings_.fetch.max_redirects ? Skip::redirect_limit : trap;
   record.skip = ruling.skip;
   record.detail = std::move(ruling.detail);
   store_.add_url(record);
@@ -117,47 +124,54 @@ void Admission::admit_new(UrlId id, const FoundLink& link, Url url, const Source
 // Acts on a link to a known URL. Each test that needs no read comes before the read that it can save.
 bool Admission::reconsider(const Fingerprint& key, const FoundLink& link, std::string_view href,
                            const Source& source) {
-  const bool may_be_nearer = settings_.crawl.max_depth && source.depth_of(link) < deepest_;
+  if (link.nofollow) return true;
+  if (settings_.crawl.max_depth && source.depth_of(link) < deepest_)
+    shorten(key, source.depth_of(link), source.id);
+
   const bool may_be_outdated = link.modified != WallTime() && schedule_.may_be_fresh(key.high());
   const bool newly_needed = link.kind == Kind::requisite && !recent_requisites_.empty() &&
                             std::exchange(recent_requisites_[key.low() % remembered_requisites], key) != key;
   const bool stronger = newly_needed || is_seed(link.kind) || link.kind == Kind::sitemap;
-  if (link.nofollow || !(may_be_nearer || may_be_outdated || stronger || source.is_redirect())) return true;
-
-  const UrlId id = id_of(key).value_or(0);
-  if (may_be_nearer) shorten(id, source.depth_of(link), source.id);
   if (!(may_be_outdated || stronger || source.is_redirect())) return true;
-  std::optional<UrlRecord> record = store_.url(id);
+  std::optional<UrlRecord> record = store_.url(id_of(key));
   if (!record) return true;
 
-  const bool unfetched = record->skip != Skip::none && record->kind == Kind::page;
-  if (is_seed(link.kind)) {
-    const Url url = *Url::parse(href);
-    note_seed(url, source);
-    if (!is_seed(record->kind)) {
-      *record = {id, record->url, link.kind, 0, 0, record->skip, record->detail};
-      store_.update_url(*record, record->skip);
-      if (record->skip != Skip::none) rejudge(*record);
-    }
-    if (source.user_given) retry_seed(*record, url);
-  } else if (stronger && unfetched) {
-    record->kind = link.kind;
-    store_.update_url(*record, record->skip);
-    rejudge(*record);
-  }
+  if (stronger) strengthen(*record, link, href, source);
   if (may_be_outdated) {
-    const auto page = store_.page(id);
+    const auto page = store_.page(record->id);
     if (page && schedule_.is_outdated(*page, link.modified, wall_now())) rejudge(*record);
   }
   return !source.is_redirect() || follow_again(*record, href, source);
 }
 
+// A seed, a sitemap and a requisite are each wanted where a plain link is not.
+void Admission::strengthen(UrlRecord& record, const FoundLink& link, std::string_view href,
+                           const Source& source) {
+  const Url url = *Url::parse(href);
+  if (is_seed(link.kind)) note_seed(url, source);
+  const bool unwanted = record.kind == Kind::page && (record.skip != Skip::none || !rules_.in_scope(url));
+  if (is_seed(link.kind) ? !is_seed(record.kind) : unwanted) {
+    record.kind = link.kind;
+    if (is_seed(link.kind)) {
+      record.depth = 0;
+      record.referrer = 0;
+    }
+    store_.update_url(record, record.skip);
+    if (record.skip != Skip::none) rejudge(record);
+  } else if (source.user_given && store_.counts().fetched == 0 && !store_.is_shared()) {
+    // A user whose seeds gave nothing, and who gives them again, has often just mended what was wrong.
+    store_.forget_robots(url.origin());
+    rejudge(record);
+  }
+}
+
 // A redirect to a URL that has been fetched is followed in two cases, both the work of cookies: its chain has
-// come back to one of its own hops, or it leads to a gate whose cookie was lost with an earlier run.
+// come back to one of its own hops, or it leads to a gate whose cookie has been lost.
 bool Admission::follow_again(UrlRecord& record, std::string_view href, const Source& source) {
   const auto page = store_.page(record.id);
   if (!page || page->result != Result::redirected || !page->due_at) return true;
-  if (page->chain != source.entry.chain && !(page->set_cookie && page->fetched_at < start_)) return true;
+  const bool lost_cookie = page->set_cookie && page->fetched_at < std::max(start_, wall_now() - gate_period);
+  if (page->chain != source.entry.chain && !lost_cookie) return true;
   if (source.entry.hops > settings_.fetch.max_redirects) return false;
   record.url = href;
   store_.update_url(record, record.skip);
@@ -165,36 +179,28 @@ bool Admission::follow_again(UrlRecord& record, std::string_view href, const Sou
   return true;
 }
 
-// A user whose seeds gave nothing, and who gives them again, has often just mended what was wrong.
-void Admission::retry_seed(UrlRecord& record, const Url& url) {
-  if (store_.counts().fetched > 0) return;
-  store_.forget_robots(url.origin());
-  rejudge(record);
-}
-
 // Pages are fetched in parallel, so the first path found to a URL need not be the shortest.
-void Admission::shorten(UrlId id, std::uint32_t depth, UrlId referrer) {
-  struct Path {
-    UrlId id;
-    std::uint32_t depth;
-    UrlId referrer;
-  };
-  for (std::deque<Path> paths{{id, depth, referrer}}; !paths.empty(); paths.pop_front()) {
-    const Path path = paths.front();
-    auto record = store_.url(path.id);
-    if (!record || record->depth <= path.depth) continue;
-    record->depth = path.depth;
-    record->referrer = path.referrer;
+void Admission::shorten(const Fingerprint& key, std::uint32_t depth, UrlId referrer) {
+  for (std::deque<Parcel> paths{{.key = key, .source = {referrer, depth}}}; !paths.empty();
+       paths.pop_front()) {
+    const Parcel path = paths.front();
+    if (!store_.owns(store_.keyer().shard_of(path.key))) {
+      relay_(path);
+      continue;
+    }
+    auto record = store_.url(id_of(path.key));
+    if (!record || record->depth <= path.source.depth) continue;
+    record->depth = path.source.depth;
+    record->referrer = path.source.id;
     store_.update_url(*record, record->skip);
     if (record->skip == Skip::depth) rejudge(*record);
 
-    const std::vector<Fingerprint> keys = store_.links(path.id);
-    if (keys.empty()) continue;
-    std::vector<std::optional<Tag>> children(keys.size());
-    store_.seen().find(keys, children);
-    const bool redirect = store_.page(path.id).value_or(Page()).result == Result::redirected;
-    for (const auto& child : children)
-      paths.push_back({child.value_or(0), path.depth + (redirect ? 0 : 1), path.id});
+    const std::vector<Fingerprint> children = store_.links(record->id);
+    const bool redirect =
+        !children.empty() && store_.page(record->id).value_or(Page()).result == Result::redirected;
+    for (const Fingerprint& child : children) {
+      paths.push_back({.key = child, .source = {record->id, record->depth + (redirect ? 0 : 1)}});
+    }
   }
 }
 
@@ -210,65 +216,20 @@ void Admission::rejudge(UrlRecord& record, QueueEntry entry) {
 }
 
 void Admission::note_checked(UrlId id, const Url& url) {
-  if (auto record = store_.url(id)) store_.set_skip(*record, Skip::checked_only, "");
-  // The scope may have widened while it was in flight.
-  if (rules_.in_scope(url)) request_review(scope_or_settings);
+  auto record = store_.url(id);
+  if (!record) return;
+  store_.set_skip(*record, Skip::checked_only, "");
+  // While it waited, it may have become a requisite or come into scope.
+  if (record->kind != Kind::page || rules_.in_scope(url)) rejudge(*record);
 }
 
-bool Admission::queue_due() {
-  const std::vector<UrlId> due = schedule_.due(wall_now());
-  for (const UrlId id : due) {
-    UrlRecord record = store_.url(id).value_or(UrlRecord{.id = id});
-    rejudge(record);
+void Admission::note_answered_on_http(const Url& seed) {
+  if (store_.counts().of(Skip::host_unavailable) == 0) return;
+  const Url secure = *Url::parse(fmt::format("https://{}{}", seed.authority(), seed.target()));
+  auto guess = store_.url(id_of(keys_.key_of(secure)));
+  if (guess && guess->kind == Kind::bare_seed && guess->skip == Skip::host_unavailable) {
+    store_.set_skip(*guess, Skip::wrong_guess, guess->detail);
   }
-  return !due.empty();
-}
-
-void Admission::request_review(Grounds grounds) {
-  const CrawlCounts& counts = store_.counts();
-  const bool any_skipped = std::ranges::any_of(counts.skipped, [](std::int64_t count) { return count > 0; });
-  const bool worthwhile = grounds == availability ? counts.of(Skip::host_unavailable) > 0
-                          : grounds == permissions
-                              ? counts.of(Skip::robots) + counts.of(Skip::private_address) > 0
-                              : any_skipped;
-  if (!worthwhile || (requested_ & grounds) != 0) return;
-  requested_ |= grounds;
-  store_.set_fact("review", requested_ | reviewing_);
-}
-
-void Admission::review_one(UrlRecord& record) {
-  unsigned grounds = scope_or_settings;
-  if (record.skip == Skip::host_unavailable) grounds = availability;
-  if (record.skip == Skip::robots || record.skip == Skip::private_address) grounds = permissions;
-  if ((reviewing_ & grounds) == 0 || record.skip == Skip::nofollow) return;
-  if (is_trap(record.skip) && !settings_.crawl.release_traps) return;
-  if (record.skip == Skip::redirect_limit && !rules_.changed()) return;
-  if (record.skip == Skip::checked_only) {
-    const auto url = Url::parse(record.url);
-    if (!url || !rules_.in_scope(*url)) return;
-  }
-  rejudge(record);
-}
-
-bool Admission::review(bool idle) {
-  const Instant now = instant_now();
-  if (reviewing_ == 0) {
-    if (requested_ == 0 || (!idle && now < next_review_)) return false;
-    reviewing_ = std::exchange(requested_, 0);
-    reviewed_ = 0;
-    review_began_ = now;
-  }
-  std::vector<UrlRecord> skipped = store_.skipped_after(reviewed_, 2000);
-  for (UrlRecord& record : skipped) review_one(record);
-  if (skipped.empty()) {
-    reviewing_ = 0;
-    store_.set_fact("review", requested_);
-    // Each review reads every skipped URL, so a million seeds that redirect must not start one each.
-    next_review_ = now + 20 * (now - review_began_);
-  } else {
-    reviewed_ = skipped.back().id;
-  }
-  return true;
 }
 
 }  // namespace forager

@@ -13,6 +13,8 @@
 #include "config/settings.hpp"
 #include "crawler/engine/feeder.hpp"
 #include "crawler/engine/outcome.hpp"
+#include "crawler/engine/parcel.hpp"
+#include "crawler/engine/url_keys.hpp"
 #include "crawler/frontier/rules.hpp"
 #include "crawler/frontier/traps.hpp"
 #include "crawler/revisit/schedule.hpp"
@@ -20,42 +22,34 @@
 
 namespace forager {
 
-// Where some links came from.
-struct Source {
-  UrlId id = 0;             // none for seeds and robots.txt
-  std::uint32_t depth = 0;  // of the links
-  QueueEntry entry;         // for the target of a redirect: its hops and chain
-  bool user_given = false;  // seeds as the user wrote them
-  bool in_sitemap = false;
-  const traps::Step* step = nullptr;
-
-  bool is_redirect() const { return entry.hops > 0; }
-  // A sitemap's pages are one step from a seed, however many indexes lie between.
-  std::uint32_t depth_of(const FoundLink& link) const {
-    return in_sitemap && link.kind == Kind::page ? 1 : depth;
-  }
-};
-
 class Admission {
  public:
   // Which skips a review should look at again.
   enum Grounds : std::uint8_t {
     scope_or_settings = 1,
-    permissions = 2,  // robots.txt and private addresses
-    availability = 4,
+    permissions = 2,   // robots.txt and private addresses
+    availability = 4,  // hosts that were set aside, and a robots.txt that has expired
   };
 
+  // `relay` takes the links that must go round again: those of other nodes' shards, above all.
   Admission(const Settings& settings, CrawlStore& store, Rules& rules, Schedule& schedule, Feeder& feeder,
-            Frontier& frontier);
+            Frontier& frontier, Relay relay);
 
-  // `links` are settled, and their new keys were tagged from `next_id`, which is moved past them. False if a
-  // redirect was not followed because its chain is too long.
-  bool admit(const Links& links, const Source& source, UrlId& next_id);
+  // admission.cpp: links as they come.
+
+  // `links` are settled, and `ids` are as the seen-set gave them. `step` is that of the page they are on, if
+  // any. False if a redirect was not followed because its chain is too long.
+  bool admit(const Links& links, std::span<const UrlId> ids, const Source& source, const traps::Step* step);
+  // A known URL is `depth` steps from a seed by way of `referrer`.
+  void shorten(const Fingerprint& key, std::uint32_t depth, UrlId referrer);
   // The URL was requested as an off-site link.
   void note_checked(UrlId id, const Url& url);
+  void note_answered_on_http(const Url& seed);
+
+  // review.cpp: rulings that time or settings have overtaken.
+
   // Queues some of the pages that have come due, and says whether there were any.
   bool queue_due();
-
   // The request is stored, so it outlives a crash.
   void request_review(Grounds grounds);
   bool review_pending() const { return (requested_ | reviewing_) != 0; }
@@ -63,16 +57,16 @@ class Admission {
   bool review(bool idle);
 
  private:
+  Skip trap_of(const Url& url, const Source& source, const traps::Step* step) const;
   void note_seed(const Url& url, const Source& source);
-  void admit_new(UrlId id, const FoundLink& link, Url url, const Source& source);
+  void admit_new(UrlId id, const FoundLink& link, Url url, const Source& source, Skip trap);
   bool reconsider(const Fingerprint& key, const FoundLink& link, std::string_view href, const Source& source);
+  void strengthen(UrlRecord& record, const FoundLink& link, std::string_view href, const Source& source);
   bool follow_again(UrlRecord& record, std::string_view href, const Source& source);
-  void retry_seed(UrlRecord& record, const Url& url);
-  void shorten(UrlId id, std::uint32_t depth, UrlId referrer);
+  bool deserves_review(const UrlRecord& record, const Url& url);
   void review_one(UrlRecord& record);
   void rejudge(UrlRecord& record, QueueEntry entry = {});
-  std::optional<UrlId> id_of(const Fingerprint& key);
-  std::optional<UrlId> id_of(const Url& url, bool nofollow);
+  UrlId id_of(const Fingerprint& key);
 
   const Settings& settings_;
   CrawlStore& store_;
@@ -80,16 +74,19 @@ class Admission {
   Schedule& schedule_;
   Feeder& feeder_;
   Frontier& frontier_;
+  Relay relay_;
+  UrlKeys keys_;
   WallTime start_ = wall_now();
-  std::uint32_t deepest_;
+  std::uint32_t deepest_;  // no URL is deeper
   std::vector<Fingerprint> recent_requisites_;
-  std::string scratch_;
 
   unsigned requested_;
   unsigned reviewing_ = 0;
   UrlId reviewed_ = 0;
   Instant review_began_;
   Instant next_review_;
+  std::string checked_origin_;  // the last whose robots.txt a review looked for
+  bool origin_is_current_ = false;
 };
 
 }  // namespace forager

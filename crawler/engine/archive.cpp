@@ -41,13 +41,18 @@ Archive::Archive(const Settings& settings, CrawlStore& store)
     : store_(store), writer_(open_writer(settings, store)) {}
 
 Archive::Stored Archive::add(std::string_view url, const Archived& response, CaptureId unmodified) {
-  CaptureRecord capture{.url = std::string(url),
+  CaptureRecord capture{.id = store_.new_capture_id(),
+                        .url = std::string(url),
                         .date = response.started,
                         .status = response.status,
                         .mime = response.mime,
-                        .original = unmodified};
+                        .original = unmodified,
+                        .archive = static_cast<std::uint64_t>(store_.fact("archive.id"))};
   if (unmodified == 0) warc::append_digest(capture.payload_digest, response.payload);
-  if (response.payload_whole) capture.original = store_.claim_payload(capture.payload_digest).value_or(0);
+  if (response.payload_whole) {
+    const CaptureId first = store_.claim_payload(capture.payload_digest, capture.id);
+    if (first != capture.id) capture.original = first;
+  }
 
   warc::Records records{response.id, response.response, response.request};
   if (capture.original != 0) {
@@ -65,8 +70,8 @@ Archive::Stored Archive::add(std::string_view url, const Archived& response, Cap
   capture.file = location.file;
   capture.offset = location.offset;
   capture.length = location.length;
-  const CaptureId id = store_.add_capture(capture);
-  return {id, capture.original != 0 ? capture.original : id};
+  store_.add_capture(capture);
+  return {capture.id, capture.original != 0 ? capture.original : capture.id};
 }
 
 void Archive::sync() {

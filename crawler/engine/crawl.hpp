@@ -1,10 +1,12 @@
-// One run of a crawl on a data folder: the worker threads, and the store thread behind them.
+// One run of a crawl on a data folder or as a cluster's node: the worker threads, and the store thread behind
+// them.
 //
 // Construct it, add the seeds, start() it, and finish() it. A run that ends in any other way, a crash
 // included, leaves the folder as of its last commit, and the next run goes on from there.
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 
 #include "base/time.hpp"
@@ -22,28 +24,29 @@ struct Summary {
   Duration elapsed{};
 };
 
-class Crawl final : public CrawlControl {
+class Driver;
+
+class Crawl {
  public:
-  // Throws Error if the folder cannot be used, or another process is crawling in it.
+  // Throws Error if the folder or the cluster cannot be used, or another process is crawling in the folder.
   explicit Crawl(const Settings& settings);
-  ~Crawl() override;
+  Crawl(const Crawl&) = delete;
+  Crawl& operator=(const Crawl&) = delete;
+  ~Crawl();
+
+  CrawlControl& control();
 
   void start();
   // Asks the crawl to end. Requests in flight get a second to finish. From any thread.
   void stop();
   // Whether the crawl ended within `time`.
-  bool wait_for(Duration time) const;
+  bool wait_for(Duration time) const { return ended_.wait_for(time) == std::future_status::ready; }
   // Waits for the end, and throws if a failure was the cause.
-  Summary finish();
-
-  LiveStats live_stats() const override;
-  std::vector<HostStatus> busiest_hosts(std::size_t limit) const override;
-  bool add_seeds(const std::vector<Seed>& seeds) override;
-  void set_paused(bool paused) override;
+  Summary finish() const { return ended_.get(); }
 
  private:
-  class Run;
-  std::unique_ptr<Run> run_;
+  std::unique_ptr<Driver> driver_;
+  std::shared_future<Summary> ended_;
 };
 
 }  // namespace forager

@@ -1,4 +1,4 @@
-// What may be asked of a running crawl. Every call is safe from any thread and returns at once.
+// What may be asked of a running crawl. Every call is safe from any thread.
 #pragma once
 
 #include <cstdint>
@@ -23,12 +23,12 @@ struct LiveStats {
   std::size_t active_hosts = 0;
 };
 
-// Crawl implements this; the interface keeps the engine out of the API's includes and tests.
+// Crawl::control() gives one; the interface keeps the engine out of the API's includes and tests.
 class CrawlControl {
  public:
   virtual ~CrawlControl() = default;
 
-  // At most a tenth of a second old.
+  // Of the whole crawl, and at most half a second old.
   virtual LiveStats live_stats() const = 0;
   // The busiest of the hosts in memory. CrawlReader lists them all.
   virtual std::vector<HostStatus> busiest_hosts(std::size_t limit) const = 0;

@@ -12,13 +12,9 @@ constexpr std::size_t most_queued = 8 << 20;
 Links survivors(const Links& links) {
   Links kept{.total = links.total, .other_scheme = links.other_scheme, .invalid = links.invalid};
   for (std::size_t i = 0; i < links.found.size(); ++i) {
-    FoundLink link = links.found[i];
+    const FoundLink& link = links.found[i];
     if (links.verdicts[i] == Verdict::seen && !link.notable) continue;
-    const std::string_view url = links.url(link);
-    link.offset = static_cast<std::uint32_t>(kept.text.size());
-    kept.text.append(url);
-    kept.found.push_back(link);
-    kept.keys.push_back(links.keys[i]);
+    kept.add(links.url(link), link, links.keys[i]);
     kept.verdicts.push_back(links.verdicts[i]);
   }
   return kept;
@@ -26,15 +22,24 @@ Links survivors(const Links& links) {
 
 }  // namespace
 
-bool Intake::submit(Outcome outcome, Links& links) {
+void Intake::push(Outcome outcome, Links& links) {
   links.verdicts.resize(links.keys.size());
-  std::unique_lock lock(mutex_);
-  drained_.wait(lock, [this] { return bytes_ < most_queued || closed_; });
-  if (closed_) return false;
   seen_.screen(links.keys, links.verdicts);
   outcome.links = survivors(links);
   bytes_ += outcome.memory();
   queue_.push_back(std::move(outcome));
+}
+
+void Intake::submit_now(Outcome outcome, Links& links) {
+  const std::scoped_lock lock(mutex_);
+  push(std::move(outcome), links);
+}
+
+bool Intake::submit(Outcome outcome, Links& links) {
+  std::unique_lock lock(mutex_);
+  drained_.wait(lock, [this] { return bytes_ < most_queued || closed_; });
+  if (closed_) return false;
+  push(std::move(outcome), links);
   const bool enough = bytes_ >= worth_recording && !urgent_;
   lock.unlock();
   if (enough) nudge();

@@ -11,17 +11,19 @@
 
 #include "base/time.hpp"
 #include "crawler/engine/outcome.hpp"
-#include "storage/seen/seen_set.hpp"
+#include "storage/crawl/backend.hpp"
 
 namespace forager {
 
 class Intake {
  public:
-  explicit Intake(SeenSet& seen) : seen_(seen) {}
+  explicit Intake(SeenUrls& seen) : seen_(seen) {}
 
   // Screens `links`, gives the outcome those that may be new or are notable, and queues it. Waits while the
   // store thread is far behind. False once closed.
   bool submit(Outcome outcome, Links& links);
+  // For the store thread itself, which must not wait for its own work.
+  void submit_now(Outcome outcome, Links& links);
   // Ends the store thread's wait.
   void nudge();
 
@@ -33,7 +35,9 @@ class Intake {
   void close();
 
  private:
-  SeenSet& seen_;
+  void push(Outcome outcome, Links& links);
+
+  SeenUrls& seen_;
   std::mutex mutex_;
   std::condition_variable nudged_;
   std::condition_variable drained_;

@@ -1,8 +1,5 @@
 #include "crawler/engine/link_collector.hpp"
 
-#include "crawler/url/key.hpp"
-#include "storage/crawl/schema.hpp"
-
 namespace forager {
 
 const Url* LinkCollector::add(std::string_view href, const Url* base, FoundLink link, Encoding encoding) {
@@ -15,17 +12,8 @@ const Url* LinkCollector::add(std::string_view href, const Url* base, FoundLink 
     ++(error == UrlError::other_scheme ? links_.other_scheme : links_.invalid);
     return nullptr;
   }
-  link.offset = static_cast<std::uint32_t>(links_.text.size());
-  link.size = static_cast<std::uint32_t>(url_.href().size());
-  links_.text.append(url_.href());
-  links_.found.push_back(link);
-  links_.keys.push_back(link.nofollow ? seen_.fingerprint(schema::nofollow_key(dedup_key(url_, scratch_)))
-                                      : key_of(url_));
+  links_.add(url_.href(), link, keys_.key_of(url_, link.nofollow));
   return &url_;
-}
-
-Fingerprint LinkCollector::key_of(const Url& url) {
-  return seen_.fingerprint(dedup_key(url, scratch_));
 }
 
 void LinkCollector::clear() {

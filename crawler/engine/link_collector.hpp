@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "crawler/engine/outcome.hpp"
+#include "crawler/engine/url_keys.hpp"
 #include "crawler/url/url.hpp"
-#include "storage/seen/seen_set.hpp"
 
 namespace forager {
 
@@ -16,19 +16,19 @@ class LinkCollector {
   // A long base and many short links would otherwise multiply a page's size.
   static constexpr std::size_t most_bytes = std::size_t{64} << 20U;
 
-  explicit LinkCollector(const SeenSet& seen) : seen_(seen) {}
+  explicit LinkCollector(const Keyer& keyer) : keys_(keyer) {}
 
   // Returns the link's URL, until the next call, or null if it has none. A login in the URL is dropped.
   const Url* add(std::string_view href, const Url* base, FoundLink link, Encoding encoding = Encoding::utf8);
   bool full() const { return links_.text.size() >= most_bytes; }
 
-  Fingerprint key_of(const Url& url);
+  Fingerprint key_of(const Url& url) { return keys_.key_of(url); }
 
   Links& links() { return links_; }
   void clear();
 
  private:
-  const SeenSet& seen_;
+  UrlKeys keys_;
   Links links_;
   Url url_;
   std::string scratch_;

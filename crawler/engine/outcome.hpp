@@ -11,7 +11,8 @@
 
 #include "crawler/frontier/job.hpp"
 #include "storage/crawl/records.hpp"
-#include "storage/seen/seen_set.hpp"
+#include "storage/seen/fingerprint.hpp"
+#include "storage/seen/verdict.hpp"
 #include "storage/warc/encoder.hpp"
 
 namespace forager {
@@ -37,8 +38,32 @@ struct Links {
   std::uint32_t other_scheme = 0;
   std::uint32_t invalid = 0;
 
+  void add(std::string_view href, FoundLink link, const Fingerprint& key) {
+    link.offset = static_cast<std::uint32_t>(text.size());
+    link.size = static_cast<std::uint32_t>(href.size());
+    text.append(href);
+    found.push_back(link);
+    keys.push_back(key);
+  }
+
   std::string_view url(const FoundLink& link) const {
     return std::string_view(text).substr(link.offset, link.size);
+  }
+};
+
+// Where some links came from.
+struct Source {
+  UrlId id = 0;             // none for seeds and robots.txt
+  std::uint32_t depth = 0;  // of the links
+  QueueEntry entry;         // for the target of a redirect: its hops and chain
+  bool user_given = false;  // seeds as the user wrote them
+  bool in_sitemap = false;
+  Skip trap = Skip::none;  // of a single link, as judged by the node that found it
+
+  bool is_redirect() const { return entry.hops > 0; }
+  // A sitemap's pages are one step from a seed, however many indexes lie between.
+  std::uint32_t depth_of(const FoundLink& link) const {
+    return in_sitemap && link.kind == Kind::page ? 1 : depth;
   }
 };
 
@@ -59,7 +84,7 @@ struct Archived {
 
 struct Outcome {
   enum class Type : std::uint8_t {
-    seeds,         // only `links` is set
+    links,         // seeds, or a link from another node: there is a `source` and no task
     page,          // the job has its answer
     not_modified,  // which is that its stored page still holds
     attempt,       // it failed, and is back in the frontier
@@ -67,11 +92,13 @@ struct Outcome {
     robots,        // a request for robots.txt ended; see `robots` and `next_hop`
   };
 
-  Type type = Type::seeds;
+  Type type = Type::links;
   Task task;
   Page page;
   std::optional<std::uint64_t> template_hash;
   Links links;
+  Source source;
+  std::optional<Fingerprint> nearer;  // a known URL to which `source` is a shorter path
   std::unique_ptr<Archived> archived;
   std::size_t wire_bytes = 0;
   Report report;

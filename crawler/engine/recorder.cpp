@@ -10,27 +10,28 @@ using namespace std::chrono_literals;
 
 constexpr Duration commit_period = 500ms;
 // The seen-set holds its new keys in memory until they are committed.
-constexpr UrlId most_uncommitted_urls = 200'000;
+constexpr std::size_t most_uncommitted_links = 200'000;
 constexpr Duration due_check_period = 50ms;
 
-bool has_new(const Links& links) {
-  return std::ranges::find(links.verdicts, Verdict::is_new) != links.verdicts.end();
+// A link that is left at `maybe` is another node's to settle.
+bool may_have_new(const Links& links) {
+  return std::ranges::any_of(links.verdicts, [](Verdict verdict) { return verdict != Verdict::seen; });
 }
 
 }  // namespace
 
-Recorder::Recorder(const Settings& settings, CrawlStore& store, Frontier& frontier)
+Recorder::Recorder(const Settings& settings, CrawlStore& store, Frontier& frontier, WallTime began,
+                   Relay relay)
     : settings_(settings),
       store_(store),
       frontier_(frontier),
       archive_(settings, store),
       rules_(settings, store),
-      schedule_(settings, store, wall_now()),
-      feeder_(settings, store, rules_, frontier),
-      admission_(settings, store, rules_, schedule_, feeder_, frontier),
+      schedule_(settings, store, began),
+      feeder_(settings, store, rules_, frontier, schedule_.stale_before()),
+      admission_(settings, store, rules_, schedule_, feeder_, frontier, std::move(relay)),
       next_availability_review_(instant_now() + frontier.aside_time()),
-      dirty_since_(instant_now()),
-      committed_urls_(store.next_url_id()) {}
+      dirty_since_(instant_now()) {}
 
 // One call for the whole batch lets the seen-set read the store in order.
 void Recorder::settle(std::span<Outcome> batch) {
@@ -40,27 +41,54 @@ void Recorder::settle(std::span<Outcome> batch) {
     keys_.insert(keys_.end(), outcome.links.keys.begin(), outcome.links.keys.end());
     verdicts_.insert(verdicts_.end(), outcome.links.verdicts.begin(), outcome.links.verdicts.end());
   }
-  store_.claim_url_ids(store_.seen().settle(keys_, verdicts_, Tagging::consecutive(store_.next_url_id())));
+  ids_.resize(keys_.size());
+  store_.seen().settle(keys_, verdicts_, ids_);
+  uncommitted_links_ += keys_.size();
   auto settled = verdicts_.begin();
   for (Outcome& outcome : batch) {
     for (Verdict& verdict : outcome.links.verdicts) verdict = *settled++;
   }
 }
 
+// The rows that recording the batch is likely to read.
+void Recorder::prefetch(std::span<const Outcome> batch) {
+  std::vector<UrlId> urls;
+  std::vector<UrlId> pages;
+  for (std::size_t i = 0; i < ids_.size(); ++i) {
+    if (verdicts_[i] == Verdict::seen && ids_[i] != 0) urls.push_back(ids_[i]);
+  }
+  for (const Outcome& outcome : batch) {
+    const Job& job = outcome.task.job;
+    if (job.entry.again) pages.push_back(job.id);
+    if (outcome.type == Outcome::Type::skip || (job.id != 0 && settings_.crawl.max_depth))
+      urls.push_back(job.id);
+    if (job.referrer != 0 && may_have_new(outcome.links)) {
+      urls.push_back(job.referrer);
+      pages.push_back(job.referrer);
+    }
+  }
+  store_.prefetch(Table::urls, urls);
+  store_.prefetch(Table::pages, pages);
+}
+
 void Recorder::record(std::span<Outcome> batch) {
   if (batch.empty()) return;
   if (!dirty_since_) dirty_since_ = instant_now();
-  UrlId next_id = store_.next_url_id();
   settle(batch);
-  for (Outcome& outcome : batch) record(outcome, next_id);
+  if (store_.is_shared()) prefetch(batch);
+  std::span<const UrlId> ids(ids_);
+  for (Outcome& outcome : batch) {
+    record(outcome, ids.first(outcome.links.keys.size()));
+    ids = ids.subspan(outcome.links.keys.size());
+  }
 }
 
-void Recorder::record(Outcome& outcome, UrlId& next_id) {
+void Recorder::record(Outcome& outcome, std::span<const UrlId> ids) {
   using Type = Outcome::Type;
   CrawlCounts& counts = store_.counts();
   const Task& task = outcome.task;
   const std::int64_t pages_before = counts.fetched + counts.failed;
-  if (outcome.type != Type::seeds && outcome.type != Type::skip) ++counts.requests;
+  if (outcome.type != Type::links && outcome.type != Type::skip) ++counts.requests;
   if (outcome.type == Type::attempt) ++counts.retries;
   if (outcome.type == Type::page) counts.links += outcome.links.total;
   counts.bytes += static_cast<std::int64_t>(outcome.wire_bytes);
@@ -77,13 +105,14 @@ void Recorder::record(Outcome& outcome, UrlId& next_id) {
   }
 
   if (outcome.type == Type::page || outcome.type == Type::not_modified) {
-    record_page(outcome, stored, previous, next_id);
+    record_page(outcome, stored, previous, ids);
   } else {
     if (outcome.type == Type::robots) record_robots(outcome);
     if (outcome.type == Type::skip) record_skip(task);
-    admission_.admit(outcome.links, {.user_given = outcome.type == Type::seeds}, next_id);
+    if (outcome.nearer) admission_.shorten(*outcome.nearer, outcome.source.depth, outcome.source.id);
+    admission_.admit(outcome.links, ids, outcome.source, nullptr);
   }
-  if (outcome.type != Type::seeds && outcome.type != Type::attempt) {
+  if (outcome.type != Type::links && outcome.type != Type::attempt) {
     frontier_.recorded(task.lease, counts.fetched + counts.failed - pages_before);
   }
 }
@@ -122,7 +151,7 @@ std::optional<bool> Recorder::merge(Outcome& outcome, const Page& previous) {
     if (std::exchange(page.retry, false)) page.error.clear();
     return false;
   }
-  if (page.retry && had_answer) {
+  if (page.retry && had_answer && !(page.truncated && previous.truncated)) {
     // An outage says nothing about the page, so its last answer stands.
     const Page failure = std::exchange(page, previous);
     page.error = failure.error;
@@ -154,13 +183,13 @@ traps::Step Recorder::step_of(const Outcome& outcome) {
       id = page->result == Result::redirected ? url->referrer : 0;
     }
   }
-  traps::Step step{job.url.href().size(), outcome.page.digest};
+  traps::Step step = traps::Step::of(job.url.href(), outcome.page.digest);
   if (job.referrer != 0) step.trail = traps::extend(parent_, step, outcome.template_hash);
   return step;
 }
 
 void Recorder::record_page(Outcome& outcome, Archive::Stored stored, const std::optional<Page>& previous,
-                           UrlId& next_id) {
+                           std::span<const UrlId> ids) {
   const Job& job = outcome.task.job;
   const HostId host = outcome.task.lease.host;
   Page& page = outcome.page;
@@ -176,16 +205,15 @@ void Recorder::record_page(Outcome& outcome, Archive::Stored stored, const std::
   const bool limited = settings_.crawl.max_depth.has_value();
   const std::uint32_t depth = limited ? store_.url(job.id).value_or(UrlRecord()).depth : job.depth;
   Source source{.id = job.id, .depth = depth + 1, .in_sitemap = result == Result::sitemap};
-  traps::Step step;
+  std::optional<traps::Step> step;
   if (result == Result::redirected) {
     source.depth = depth;
     source.entry = {.hops = job.entry.hops + 1, .chain = page.chain};
   } else if (result == Result::failed) {
     source.depth = depth;
-  } else if (result == Result::fetched && has_new(outcome.links)) {
+  } else if (result == Result::fetched && may_have_new(outcome.links)) {
     step = step_of(outcome);
-    page.trail = step.trail;
-    source.step = &step;
+    page.trail = step->trail;
   }
 
   schedule_.enter(job.url.href(), page, changed);
@@ -194,8 +222,10 @@ void Recorder::record_page(Outcome& outcome, Archive::Stored stored, const std::
   if (limited && !outcome.links.keys.empty() && !source.in_sitemap)
     store_.put_links(job.id, outcome.links.keys);
   if (is_check(job)) admission_.note_checked(job.id, job.url);
+  if (job.kind == Kind::seed && !job.url.is_https() && page.status != 0)
+    admission_.note_answered_on_http(job.url);
 
-  if (!admission_.admit(outcome.links, source, next_id)) {
+  if (!admission_.admit(outcome.links, ids, source, step ? &*step : nullptr)) {
     const Page redirect = page;
     page.result = Result::failed;
     page.error = "its redirects go on past fetch.max_redirects";
@@ -228,20 +258,23 @@ bool Recorder::exhausted() const {
   return load.finished && !admission_.review_pending();
 }
 
-void Recorder::commit_if_due(bool by_time) {
-  const bool large = store_.next_url_id() - committed_urls_ >= most_uncommitted_urls;
-  if (large || (by_time && dirty_since_ && instant_now() - *dirty_since_ >= commit_period)) commit();
+bool Recorder::holds_much() const {
+  return uncommitted_links_ >= most_uncommitted_links;
+}
+
+void Recorder::commit_if_due() {
+  if (holds_much() || (dirty_since_ && instant_now() - *dirty_since_ >= commit_period)) commit();
 }
 
 void Recorder::commit() {
   archive_.sync();
   const FreshFilterStats fresh = schedule_.filter_stats();
-  store_.set_fact("fresh.items", fresh.items);
-  store_.set_fact("fresh.capacity", fresh.capacity);
-  store_.set_fact("fresh.bytes", fresh.bytes);
+  store_.set_fact("total.fresh.items", fresh.items);
+  store_.set_fact("total.fresh.capacity", fresh.capacity);
+  store_.set_fact("total.fresh.bytes", fresh.bytes);
   store_.commit();
   dirty_since_.reset();
-  committed_urls_ = store_.next_url_id();
+  uncommitted_links_ = 0;
 }
 
 CrawlStats Recorder::stats() {

@@ -21,7 +21,7 @@ namespace forager {
 
 class Recorder {
  public:
-  Recorder(const Settings& settings, CrawlStore& store, Frontier& frontier);
+  Recorder(const Settings& settings, CrawlStore& store, Frontier& frontier, WallTime began, Relay relay);
 
   // The outcomes must come in the intake's order.
   void record(std::span<Outcome> batch);
@@ -31,8 +31,10 @@ class Recorder {
   // Whether every URL that this run can fetch has been.
   bool exhausted() const;
 
-  // Commits if about half a second's work is at stake, or too much memory.
-  void commit_if_due(bool by_time);
+  // Whether the memory held for the next commit is reason enough for it.
+  bool holds_much() const;
+  // Commits for that reason, or if about half a second's work is at stake.
+  void commit_if_due();
   void commit();
   void finish_revisit() { schedule_.finish(); }
 
@@ -40,9 +42,10 @@ class Recorder {
 
  private:
   void settle(std::span<Outcome> batch);
-  void record(Outcome& outcome, UrlId& next_id);
+  void prefetch(std::span<const Outcome> batch);
+  void record(Outcome& outcome, std::span<const UrlId> ids);
   void record_page(Outcome& outcome, Archive::Stored stored, const std::optional<Page>& previous,
-                   UrlId& next_id);
+                   std::span<const UrlId> ids);
   std::optional<bool> merge(Outcome& outcome, const Page& previous);
   void record_robots(Outcome& outcome);
   void record_skip(const Task& task);
@@ -59,6 +62,7 @@ class Recorder {
 
   std::vector<Fingerprint> keys_;
   std::vector<Verdict> verdicts_;
+  std::vector<UrlId> ids_;
   UrlId parent_id_ = 0;  // siblings come together, so the last parent is kept
   traps::Step parent_;
 
@@ -66,7 +70,7 @@ class Recorder {
   Instant next_availability_review_;
   Instant next_due_check_;
   std::optional<Instant> dirty_since_;
-  UrlId committed_urls_;
+  std::size_t uncommitted_links_ = 0;
 };
 
 }  // namespace forager

@@ -60,6 +60,13 @@ bool is_redirect(const Response& response) {
   return moves && response.failure == Failure::none && response.headers.location;
 }
 
+std::size_t body_limit(const Settings& settings, const Job& job) {
+  // Its protocol lets a sitemap be larger than the default limit.
+  const bool may_be_sitemap =
+      job.kind == Kind::sitemap || (is_seed(job.kind) && job.url.path().ends_with(".xml"));
+  return may_be_sitemap && !settings.was_set("fetch.max_body") ? sitemap::max_bytes : settings.fetch.max_body;
+}
+
 FoundLink ResponseReader::link(Kind kind, bool nofollow) const {
   // Under a depth limit, any link may be a shorter path to a known URL.
   return {.kind = kind,
@@ -107,7 +114,7 @@ void ResponseReader::read_html(const Response& response, std::string_view body, 
   page.nofollow |= scanned.robots.nofollow;
   page.text_hash = text::change_hash(scanned.text);
   page.similarity = text::similarity_hash(scanned.text);
-  if (job.depth >= traps::min_chain_depth) outcome.template_hash = text::template_hash(scanned.text);
+  if (traps::needs_text(job.depth, job.url)) outcome.template_hash = text::template_hash(scanned.text);
   if (job.leaf) return;
 
   const bool rebased =
@@ -133,6 +140,18 @@ void ResponseReader::read_html(const Response& response, std::string_view body, 
   }
 }
 
+bool ResponseReader::is_sitemap(const Job& job, bool is_html, std::string_view body) const {
+  if (job.kind == Kind::sitemap) return !is_html || sitemap::looks_like_sitemap(body);
+  if (is_seed(job.kind)) return sitemap::looks_like_sitemap(body);
+  // A page may link to a sitemap before an index names it. A feed or a list of URLs is a page like any other.
+  if (is_html || job.leaf || !settings_.crawl.sitemaps || settings_.crawl.max_depth) return false;
+  const std::string_view start = body.substr(0, 4096);
+  const bool named_so = ascii::lowered(job.url.path()).find("sitemap") != std::string::npos;
+  return (named_so || start.find("urlset") != std::string_view::npos ||
+          start.find("sitemapindex") != std::string_view::npos) &&
+         sitemap::looks_like_sitemap(body);
+}
+
 void ResponseReader::read_body(const Response& response, std::string_view body, Outcome& outcome) {
   const Job& job = outcome.task.job;
   Page& page = outcome.page;
@@ -144,13 +163,12 @@ void ResponseReader::read_body(const Response& response, std::string_view body, 
 
   const html::ContentKind content = html::classify(response.headers.content_type, body);
   const bool is_html = content == html::ContentKind::html || content == html::ContentKind::xhtml;
-  if ((job.kind == Kind::sitemap && !is_html) ||
-      ((job.kind == Kind::sitemap || is_seed(job.kind)) && sitemap::looks_like_sitemap(body))) {
+  if (is_sitemap(job, is_html, body)) {
     read_sitemap(body, job, page);
   } else if (is_html) {
     read_html(response, body, outcome);
   } else if (content == html::ContentKind::css && settings_.crawl.requisites) {
-    if (job.depth >= traps::min_chain_depth) outcome.template_hash = text::template_hash(body);
+    if (traps::needs_text(job.depth, job.url)) outcome.template_hash = text::template_hash(body);
     html::scan_style_sheet(body, response.headers.content_type, [&](std::string_view address) {
       if (!links_.full()) links_.add(address, &job.url, link(Kind::requisite));
     });
@@ -171,15 +189,19 @@ void ResponseReader::read_page(const Response& response, Outcome& outcome) {
   page.key = links_.key_of(job.url).high();
 
   const coding::Decoded decoded =
-      decoder_.decode(response.headers.content_encoding, response.body, settings_.fetch.max_body);
+      decoder_.decode(response.headers.content_encoding, response.body, body_limit(settings_, job));
   page.size = decoded.body.size();
   XXH128_canonical_t digest;
   const XXH128_hash_t hash = XXH3_128bits(decoded.body.data(), decoded.body.size());
   XXH128_canonicalFromHash(&digest, hash);
   page.digest = std::bit_cast<Digest>(digest);
 
-  if (succeeded(response) || unmodified) {
-    page.error = why_incomplete(response.cut, decoded.outcome);
+  // A browser shows a page that breaks off, and this one has done so on every attempt.
+  const bool broke_off =
+      response.failure == Failure::transfer && response.status / 100 == 2 && !decoded.body.empty();
+  if (succeeded(response) || unmodified || broke_off) {
+    page.retry = broke_off;
+    page.error = broke_off ? std::string_view(response.error) : why_incomplete(response.cut, decoded.outcome);
     page.truncated = !page.error.empty();
     if (is_check(job)) page.error.clear();
     // A 304 must never stand for a copy that is incomplete, or whose links were not read.
@@ -222,8 +244,7 @@ std::shared_ptr<const Robots> ResponseReader::read_robots(const Response& respon
   *outcome.robots =
       decoder_.decode(response.headers.content_encoding, response.body, Robots::max_bytes + 1).body;
   auto rules = std::make_shared<const Robots>(Robots::parse(*outcome.robots));
-  // A sitemap lists pages at every depth, so reading one would defeat a depth limit.
-  if (job.robots_for.in_scope && settings_.crawl.sitemaps && !settings_.crawl.max_depth) {
+  if (job.robots_for.in_scope) {
     for (const std::string& location : rules->sitemaps()) links_.add(location, &job.url, link(Kind::sitemap));
   }
   return rules;

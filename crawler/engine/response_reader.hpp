@@ -19,6 +19,8 @@ namespace forager {
 
 Report report_on(const Response& response);
 bool is_redirect(const Response& response);
+// On the wire, and again after decoding.
+std::size_t body_limit(const Settings& settings, const Job& job);
 
 class ResponseReader {
  public:
@@ -32,6 +34,7 @@ class ResponseReader {
 
  private:
   void read_redirect(const Response& response, const Job& job, Page& page);
+  bool is_sitemap(const Job& job, bool is_html, std::string_view body) const;
   void read_body(const Response& response, std::string_view body, Outcome& outcome);
   void read_html(const Response& response, std::string_view body, Outcome& outcome);
   void read_sitemap(std::string_view body, const Job& job, Page& page);

@@ -21,7 +21,7 @@ Worker::Worker(const Shared& shared, std::size_t lane, const Limits& limits)
       most_in_flight_(limits.in_flight),
       resolver_(loop_, shared.settings.fetch.dns_servers),
       fetcher_(shared.settings.fetch, loop_, shared.cookies, limits.fetcher),
-      links_(shared.seen),
+      links_(shared.keyer),
       reader_(shared.settings, links_) {}
 
 void Worker::stop() {
@@ -71,8 +71,9 @@ void Worker::begin(Task task) {
   }
 
   const FetchSettings& fetch = shared_.settings.fetch;
-  Request request{.url = job.url, .max_body = fetch.max_body};
+  Request request{.url = job.url};
   if (fetch.proxy.empty()) request.address = held.lease.address;
+  request.max_body = body_limit(shared_.settings, job);
   if (job.is_robots()) request.max_body = Robots::max_bytes + 1;
   if (is_check(job)) request.max_body = std::min(request.max_body, checked_body);
   if (job.validators) {
@@ -107,7 +108,7 @@ void Worker::on_response(Task task, const Response& response) {
 
   if (job.is_robots()) {
     on_robots(response, outcome);
-  } else if (may_pass(outcome.report.health) && shared_.frontier.retry(outcome.task, now)) {
+  } else if (may_pass(outcome.report.health) && shared_.frontier.retry(outcome.task, now, response.stale)) {
     outcome.type = Outcome::Type::attempt;
   } else {
     reader_.read_page(response, outcome);

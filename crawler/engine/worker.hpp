@@ -24,7 +24,7 @@ class Worker {
     const Settings& settings;
     Frontier& frontier;
     Intake& intake;
-    const SeenSet& seen;
+    Keyer keyer;
     CookieJar& cookies;
   };
   struct Limits {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "crawler/url/host.hpp"
 #include "crawler/url/key.hpp"
 #include "storage/crawl/schema.hpp"
 
@@ -38,8 +39,9 @@ std::string reason_for(const UrlRecord& url) {
 Account account_of(CrawlReader& reader, const Url& url) {
   std::string scratch;
   const std::string_view key = dedup_key(url, scratch);
-  std::optional<UrlRecord> record = reader.find(key);
-  if (!record) record = reader.find(schema::nofollow_key(key));
+  const std::string_view site = registrable_domain(url.hostname());
+  std::optional<UrlRecord> record = reader.find(key, site);
+  if (!record) record = reader.find(schema::nofollow_key(key), site);
   if (!record) {
     return {.url = {.url = std::string(url.href())},
             .reason = "it is no seed, and no crawled page links to it"};
@@ -70,7 +72,7 @@ std::string_view name_of(Fate fate) {
 }
 
 Explanation explain(CrawlReader& reader, const Url& url) {
-  const sqlite::Transaction snapshot(reader.database());
+  const CrawlReader::Snapshot snapshot(reader);
   Explanation explanation{account_of(reader, *Url::parse(std::string(url.origin()).append(url.target())))};
 
   std::vector<UrlId> visited{explanation.account.url.id};

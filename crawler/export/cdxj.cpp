@@ -9,6 +9,7 @@
 #include "crawler/export/output.hpp"
 #include "crawler/export/row.hpp"
 #include "crawler/export/source.hpp"
+#include "storage/sqlite/database.hpp"
 #include "storage/warc/format.hpp"
 
 namespace forager::exporting {
@@ -31,14 +32,14 @@ std::string timestamp(WallTime time) {
 }
 
 // Numbers are strings, as pywb writes and expects them.
-std::string_view fields(Row& row, const CaptureRecord& capture, std::uint64_t id) {
+std::string_view fields(Row& row, const CaptureRecord& capture) {
   row.text("url", capture.url);
   row.text("mime", capture.original != 0 ? "warc/revisit" : std::string_view(capture.mime));
   row.text("status", std::to_string(capture.status));
   row.text("digest", capture.payload_digest);
   row.text("length", std::to_string(capture.length));
   row.text("offset", std::to_string(capture.offset));
-  row.text("filename", warc::file_name(id, capture.file));
+  row.text("filename", warc::file_name(capture.archive, capture.file));
   return row.finish();
 }
 
@@ -66,7 +67,7 @@ void write_cdxj(CrawlReader& crawl, const Options& options) {
   sqlite::Database scratch = sqlite::Database::temporary();
   scratch.execute("CREATE TABLE lines(line TEXT); BEGIN");
   sqlite::Statement add = scratch.prepare("INSERT INTO lines VALUES(?)");
-  const std::uint64_t id = crawl.archive_id();
+
   Row row(Row::Syntax::json);
   Url url;
   for (auto batch = crawl.captures_after(0, batch_rows); !batch.empty();
@@ -74,7 +75,7 @@ void write_cdxj(CrawlReader& crawl, const Options& options) {
     for (const CaptureRecord& capture : batch) {
       if (!options.filter.admits(capture.url, capture.status, capture.date)) continue;
       if (url.assign(capture.url) != UrlError::none) continue;
-      add.run(fmt::format("{} {} {}", cdxj_key(url), timestamp(capture.date), fields(row, capture, id)));
+      add.run(fmt::format("{} {} {}", cdxj_key(url), timestamp(capture.date), fields(row, capture)));
     }
   }
   sqlite::Statement sorted = scratch.prepare("SELECT line FROM lines ORDER BY line");

@@ -1,12 +1,14 @@
 #include "crawler/export/contents.hpp"
 
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include <re2/re2.h>
 
 #include "base/ascii.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "crawler/coding/decoder.hpp"
 #include "crawler/html/content_type.hpp"
 #include "crawler/html/scanner.hpp"
@@ -18,6 +20,7 @@ namespace {
 
 // A request to a child is this, then the page's URL, a line break and its Content-Type.
 struct Job {
+  std::uint64_t archive = 0;
   warc::Location location;
   std::uint64_t decoded_bytes = 0;
 };
@@ -39,8 +42,7 @@ void close_empty_elements(std::string& xhtml) {
 
 class Converter {
  public:
-  Converter(const std::filesystem::path& folder, std::uint64_t id, content::Style style)
-      : archive_(schema::archive_path(folder), id), style_(style) {}
+  Converter(std::filesystem::path folder, content::Style style) : folder_(std::move(folder)), style_(style) {}
 
   std::string convert(std::string_view request) {
     Job job;
@@ -50,7 +52,8 @@ class Converter {
     const std::string_view content_type = request;
     if (job.location.file == 0) throw Error("the page's body was not archived");
 
-    const warc::Record record = archive_.read(job.location);
+    const warc::Record record =
+        archives_.try_emplace(job.archive, folder_, job.archive).first->second.read(job.location);
     const std::string_view body =
         decoder_.decode(content_codings(record.http_head), record.body, job.decoded_bytes).body;
     const html::ContentType type = html::parse_content_type(content_type);
@@ -67,7 +70,8 @@ class Converter {
   }
 
  private:
-  warc::Reader archive_;
+  std::filesystem::path folder_;
+  std::map<std::uint64_t, warc::Reader> archives_;
   coding::Decoder decoder_;
   html::Scanner scanner_;
   content::Style style_;
@@ -77,21 +81,36 @@ class Converter {
 
 Contents::Contents(CrawlReader& crawl, const std::filesystem::path& folder, content::Style style,
                    std::size_t processes)
-    : locate_(crawl.database().prepare("SELECT file, offset, length FROM captures WHERE id = ?")),
+    : crawl_(crawl),
+      folder_(schema::archive_path(folder)),
       pool_(processes, {},
-            [converter = std::make_shared<Converter>(folder, crawl.archive_id(), style)](
-                std::string_view request) { return converter->convert(request); }) {}
+            [converter = std::make_shared<Converter>(folder_, style)](std::string_view request) {
+              return converter->convert(request);
+            }) {}
 
 bool Contents::request(const PageRecord& record) {
   const Page& page = record.page;
   if (page.result != Result::fetched || page.size == 0) return false;
   Job job{.decoded_bytes = page.size};
-  if (auto rows = locate_.query(page.body); rows.next()) {
-    job.location = {rows.get<std::uint32_t>(0), rows.get<std::uint64_t>(1), rows.get<std::uint64_t>(2)};
+  if (const auto capture = crawl_.capture(page.body)) {
+    job.archive = capture->archive;
+    job.location = {capture->file, capture->offset, capture->length};
+    ++pages_by_file_[{capture->archive, capture->file}];
   }
   std::string message(reinterpret_cast<const char*>(&job), sizeof job);
   pool_.submit(message.append(record.url.url).append("\n").append(page.content_type));
   return true;
+}
+
+void Contents::report_missing_files() {
+  const std::vector<NodeStatus> nodes = crawl_.nodes();
+  for (const auto& [file, pages] : pages_by_file_) {
+    const std::string name = warc::file_name(file.first, file.second);
+    if (std::filesystem::exists(folder_ / name)) continue;
+    const auto node = std::ranges::find(nodes, file.first, &NodeStatus::archive);
+    log::warning("{} lacks {}, which holds {} of these pages{}", folder_.string(), name, pages,
+                 node == nodes.end() ? "" : "; copy it from the node " + node->name);
+  }
 }
 
 }  // namespace forager::exporting

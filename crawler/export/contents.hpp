@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "crawler/content/extract.hpp"
 #include "crawler/content/process_pool.hpp"
@@ -20,8 +21,13 @@ class Contents {
   // The content of the oldest page requested; empty for a body that is neither HTML nor text.
   content::Reply take() { return pool_.take(); }
 
+  // Names each WARC file that a request needed and the folder lacks, and the node that wrote it.
+  void report_missing_files();
+
  private:
-  sqlite::Statement locate_;
+  CrawlReader& crawl_;
+  std::filesystem::path folder_;
+  std::map<std::pair<std::uint64_t, std::uint32_t>, std::size_t> pages_by_file_;  // by archive and file
   content::ProcessPool pool_;
 };
 

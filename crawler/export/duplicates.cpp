@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "crawler/text/signatures.hpp"
+#include "storage/crawl/shard.hpp"
 
 namespace forager::exporting {
 namespace {
@@ -55,30 +56,32 @@ void Duplicates::find_near() {
 }
 
 void Duplicates::search_band(int band) {
+  constexpr unsigned id_bits = url_id_bits + std::bit_width(shard_count - 1);
   // The band and the id make one integer, which SQLite sorts fastest.
   sqlite::Statement sorted = scratch_.prepare(fmt::format(
-      "SELECT (similarity >> {} & {}) << 32 | id, similarity FROM pages WHERE similarity != 0 ORDER BY 1",
-      band * band_bits, (1 << band_bits) - 1));
+      "SELECT (similarity >> {} & {}) << {} | id, similarity FROM pages WHERE similarity != 0 ORDER BY 1",
+      band * band_bits, (1 << band_bits) - 1, id_bits));
   std::vector<std::uint64_t> hashes;
   std::vector<UrlId> ids;
   std::uint64_t run = 0;
   for (auto rows = sorted.query(); rows.next();) {
     const auto key = rows.get<std::uint64_t>(0);
     const auto hash = rows.get<std::uint64_t>(1);
-    if (std::exchange(run, key >> 32U) != key >> 32U) {
+    const auto id = static_cast<UrlId>(key & ((std::uint64_t{1} << id_bits) - 1));
+    if (std::exchange(run, key >> id_bits) != key >> id_bits) {
       hashes.clear();
       ids.clear();
     }
     const auto near = std::ranges::find_if(
         hashes, [&](std::uint64_t rival) { return text::may_be_near_duplicates(hash, rival); });
     if (near != hashes.end()) {
-      mark_.run(static_cast<UrlId>(key), ids[static_cast<std::size_t>(near - hashes.begin())], false);
+      mark_.run(id, ids[static_cast<std::size_t>(near - hashes.begin())], false);
       any_ = true;
       if (*near == hash) continue;
     }
     if (hashes.size() < max_rivals) {
       hashes.push_back(hash);
-      ids.push_back(static_cast<UrlId>(key));
+      ids.push_back(id);
     }
   }
 }

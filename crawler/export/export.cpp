@@ -7,8 +7,7 @@
 
 namespace forager::exporting {
 
-void export_crawl(const std::filesystem::path& folder, const Options& options) {
-  CrawlReader crawl(folder);
+void export_crawl(CrawlReader& crawl, const std::filesystem::path& folder, const Options& options) {
   if (options.format == Format::cdxj) {
     write_cdxj(crawl, options);
   } else if (options.format == Format::sitemap) {

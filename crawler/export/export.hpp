@@ -12,6 +12,10 @@
 #include "crawler/content/extract.hpp"
 #include "crawler/export/filter.hpp"
 
+namespace forager {
+class CrawlReader;
+}
+
 namespace forager::exporting {
 
 enum class Format : std::uint8_t { jsonl, csv, urls, cdxj, sitemap };
@@ -26,6 +30,7 @@ struct Options {
   std::filesystem::path output;  // Empty for standard output.
 };
 
-void export_crawl(const std::filesystem::path& folder, const Options& options);
+// `folder` is the data folder whose WARC files hold the bodies.
+void export_crawl(CrawlReader& crawl, const std::filesystem::path& folder, const Options& options);
 
 }  // namespace forager::exporting

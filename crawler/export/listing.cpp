@@ -10,7 +10,6 @@
 #include "crawler/export/output.hpp"
 #include "crawler/export/row.hpp"
 #include "crawler/export/source.hpp"
-#include "storage/crawl/schema.hpp"
 
 namespace forager::exporting {
 namespace {
@@ -101,8 +100,7 @@ void write_urls(CrawlReader& crawl, const Options& options) {
 // Labels pages with the URLs of their originals.
 class Labeller {
  public:
-  explicit Labeller(CrawlReader& crawl)
-      : url_(crawl.database().prepare("SELECT url FROM urls WHERE id = ?")) {
+  explicit Labeller(CrawlReader& crawl) : crawl_(crawl) {
     add_bodies(crawl, duplicates_);
     duplicates_.find_exact();
     duplicates_.find_near();
@@ -111,49 +109,35 @@ class Labeller {
   void label(PageEntry& entry) {
     if (const auto found = duplicates_.label(entry.record.url.id, entry.record.page.digest)) {
       (found->exact ? entry.duplicate_of : entry.near_duplicate_of) =
-          url_.value<std::string>(found->original).value_or("");
+          crawl_.url(found->original).value_or(UrlRecord()).url;
     }
   }
 
  private:
+  CrawlReader& crawl_;
   Duplicates duplicates_;
-  sqlite::Statement url_;
 };
 
 // Walks back through redirects, from a URL that failed to the page whose link is to be mended.
-class LinkTracer {
- public:
-  explicit LinkTracer(CrawlReader& crawl)
-      : step_(crawl.database().prepare(
-            "SELECT u.url, u.referrer, p.result IS ? FROM urls u LEFT JOIN pages p USING(id) WHERE id = ?")) {
+BrokenLink trace(CrawlReader& crawl, const UrlRecord& url, int status, std::string_view error) {
+  BrokenLink broken{.url = url.url, .status = status, .error = std::string(error), .link = url.url};
+  UrlId previous = url.referrer;
+  for (int hops = 0; hops < max_redirect_chain && previous != 0; ++hops) {
+    crawl.query(
+        "SELECT p.result = $1, u.url, u.referrer FROM urls u LEFT JOIN pages p USING(id) WHERE id = $2",
+        {Result::redirected, std::exchange(previous, 0)}, [&](forager::Row& row) {
+          const bool redirect = row.next<bool>();
+          (redirect ? broken.link : broken.referrer) = row.next<std::string>();
+          if (redirect) previous = row.next<UrlId>();
+        });
   }
-
-  BrokenLink trace(const UrlRecord& url, int status, std::string_view error) {
-    BrokenLink broken{.url = url.url, .status = status, .error = std::string(error), .link = url.url};
-    UrlId previous = url.referrer;
-    for (int hops = 0; hops < max_redirect_chain; ++hops) {
-      auto rows = step_.query(Result::redirected, previous);
-      if (!rows.next()) break;
-      const bool redirect = rows.get<bool>(2);
-      (redirect ? broken.link : broken.referrer) = rows.get<std::string>(0);
-      if (!redirect) break;
-      previous = rows.get<UrlId>(1);
-    }
-    return broken;
-  }
-
- private:
-  sqlite::Statement step_;
-};
+  return broken;
+}
 
 // Visits the URLs that have no answer of their own because their host is down.
 void each_unreachable(CrawlReader& crawl, const std::function<void(const UrlRecord&)>& visit) {
-  sqlite::Statement select = crawl.database().prepare(fmt::format(
-      "SELECT {} FROM urls u WHERE skip != 0 AND id > ? ORDER BY id LIMIT ?", schema::url_columns));
   for (UrlId last = 0;;) {
-    std::vector<UrlRecord> batch;
-    for (auto rows = select.query(last, batch_rows); rows.next();)
-      batch.push_back(schema::Columns(rows).url());
+    const std::vector<UrlRecord> batch = crawl.skipped_after(last, batch_rows);
     if (batch.empty()) return;
     last = batch.back().id;
     for (const UrlRecord& url : batch) {
@@ -198,6 +182,7 @@ void write_pages(CrawlReader& crawl, const std::filesystem::path& folder, const 
   });
   write_down_to(0);
   output.flush();
+  if (contents) contents->report_missing_files();
   if (failures > 0)
     log::warning("pages whose content could not be extracted: {}; see content_error", failures);
 }
@@ -205,7 +190,7 @@ void write_pages(CrawlReader& crawl, const std::filesystem::path& folder, const 
 void write_broken_links(CrawlReader& crawl, const Options& options) {
   Output output(options.output);
   Table table(output, options.format, BrokenLink());
-  LinkTracer tracer(crawl);
+
   const auto write = [&](const BrokenLink& broken) {
     if (options.format == Format::urls) {
       output.write(fmt::format("{}\t{}\n", broken.link, broken.referrer));
@@ -215,11 +200,11 @@ void write_broken_links(CrawlReader& crawl, const Options& options) {
   };
   each_page(crawl, options.filter, [&](const PageRecord& record) {
     if (record.page.result == Result::failed)
-      write(tracer.trace(record.url, record.page.status, record.page.error));
+      write(trace(crawl, record.url, record.page.status, record.page.error));
   });
   each_unreachable(crawl, [&](const UrlRecord& url) {
     if (!options.filter.admits(url.url, 0, {})) return;
-    write(tracer.trace(url, 0, url.detail));
+    write(trace(crawl, url, 0, url.detail));
   });
   output.flush();
 }

@@ -7,6 +7,7 @@
 
 #include "crawler/export/export.hpp"
 #include "storage/crawl/crawl_reader.hpp"
+#include "storage/sqlite/database.hpp"
 
 namespace forager::exporting {
 

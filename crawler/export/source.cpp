@@ -20,17 +20,16 @@ void each_page(CrawlReader& crawl, const Filter& filter, const std::function<voi
 }
 
 void add_bodies(CrawlReader& crawl, Duplicates& duplicates) {
-  sqlite::Statement select = crawl.database().prepare(
-      "SELECT id, digest, similarity, result = ? AND size > 0 AND NOT truncated FROM pages WHERE id > ? "
-      "ORDER BY id LIMIT ?");
   for (UrlId last = 0, before = 1; std::exchange(before, last) != last;) {
-    for (auto rows = select.query(Result::fetched, last, batch_rows); rows.next();) {
-      const auto [id, bytes, similarity, wanted] = rows.as<UrlId, sqlite::Blob, std::uint64_t, bool>();
-      last = id;
-      Digest digest{};
-      std::copy_n(bytes.begin(), std::min(bytes.size(), digest.size()), digest.begin());
-      if (wanted) duplicates.add(id, digest, similarity);
-    }
+    crawl.query(
+        "SELECT id, digest, similarity, result = $1 AND size > 0 AND truncated = 0 FROM pages WHERE id > $2 "
+        "ORDER BY id LIMIT $3",
+        {Result::fetched, last, batch_rows}, [&](forager::Row& row) {
+          last = row.next<UrlId>();
+          const auto digest = row.next<Digest>();
+          const auto similarity = row.next<std::uint64_t>();
+          if (row.next<bool>()) duplicates.add(last, digest, similarity);
+        });
   }
 }
 

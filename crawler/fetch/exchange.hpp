@@ -37,6 +37,7 @@ enum class Cut : std::uint8_t { none, size, time, broken };
 struct Response {
   Failure failure = Failure::none;
   std::string error;
+  bool stale = false;     // a kept-alive connection turned out to be closed
   int status = 0;         // 0 until a whole head has come
   std::string_view head;  // the final response's, as received
   Headers headers;

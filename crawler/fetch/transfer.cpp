@@ -247,6 +247,7 @@ void Transfer::judge(CURLcode result, Response& response) const {
   } else if (result == CURLE_ABORTED_BY_CALLBACK && sent_) {
     response.failure = Failure::transfer;
     response.error = "the connection closed without a reply";
+    response.stale = true;
   } else if (result == CURLE_OUT_OF_MEMORY && !head_complete_) {
     // This is how libcurl reports its own limit.
     response.failure = Failure::permanent;

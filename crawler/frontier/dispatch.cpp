@@ -46,7 +46,7 @@ bool Frontier::screen_page(HostState& host, std::size_t lane, Instant now, std::
     return false;
   };
 
-  if (pages_left_ && *pages_left_ <= 0 && (job.counts || !job.entry.again)) {
+  if (last_pages_ && *pages_left_ <= 0 && (job.counts || !job.entry.again)) {
     // Its row stays queued for a run with a higher limit. Revisits behind it still get their turn.
     pop(host);
     return false;

@@ -42,15 +42,24 @@ void Frontier::trust(const Endpoint& endpoint) {
   addresses_.trust(endpoint);
 }
 
-void Frontier::set_pages_left(std::int64_t pages) {
+void Frontier::limit_pages(std::int64_t pages, bool last) {
   const std::scoped_lock lock(mutex_);
   pages_left_ = pages;
+  last_pages_ = last;
+  if (last || pages > pages_held_) unpark(std::exchange(waiting_for_pages_, {}));
+}
+
+std::int64_t Frontier::withdraw_pages() {
+  const std::scoped_lock lock(mutex_);
+  pages_left_ = pages_held_;
+  last_pages_ = false;
+  return pages_held_;
 }
 
 void Frontier::list_as_waiting(HostId id) {
-  if (id >= is_waiting_.size()) is_waiting_.resize(std::size_t{id} + 1);
-  if (!is_waiting_[id]) waiting_.push_back(id);
-  is_waiting_[id] = true;
+  std::bitset<64>& block = is_waiting_[id / 64];
+  if (!block[id % 64]) waiting_.push_back(id);
+  block[id % 64] = true;
 }
 
 void Frontier::expect(HostId id) {
@@ -123,7 +132,7 @@ Frontier::Needs Frontier::needs(Instant now) {
          hosts_.size() + needs.arrivals.size() < settings_.crawl.active_hosts) {
     const HostId id = waiting_.front();
     waiting_.pop_front();
-    is_waiting_[id] = false;
+    is_waiting_[id / 64][id % 64] = false;
     if (!hosts_.contains(id)) needs.arrivals.push_back({id, std::numeric_limits<std::int64_t>::min(), limit});
   }
   return needs;
@@ -152,12 +161,10 @@ void Frontier::admit(Arrival arrival, Instant now) {
   const std::uint32_t slots = settings_.politeness.per_host;
   host.shares.resize(std::min<std::size_t>(slots, lanes_.size()));
   for (std::uint32_t slot = 0; slot < slots; ++slot) ++host.shares[slot % host.shares.size()].slots;
-  first_arrival_ = std::min(first_arrival_, now);
+  if (arrival.last_asked) host.pace.started(*arrival.last_asked);
   for (const bool https : {false, true}) {
     if (const KnownRobots& robots = arrival.robots.at(https); robots.expire > now) {
       adopt(host, https, robots);
-      // The run that stored these rules may have asked the host just before this one began.
-      host.pace.started(first_arrival_);
     }
   }
   if (arrival.not_before > now) pause_host(host, std::chrono::ceil<Duration>(arrival.not_before - now), now);
@@ -275,7 +282,7 @@ void Frontier::set_paused(bool paused) {
 Frontier::Load Frontier::load() const {
   const std::scoped_lock lock(mutex_);
   return {.finished = busy_hosts_ == 0 && waiting_.empty(),
-          .out_of_pages = pages_left_ && *pages_left_ <= 0,
+          .out_of_pages = last_pages_ && *pages_left_ <= 0,
           .leases = leases_,
           .hosts = busy_hosts_};
 }

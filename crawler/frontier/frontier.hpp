@@ -11,6 +11,7 @@
 // Every call is thread-safe.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -49,6 +50,7 @@ struct Arrival {
   HostId id = 0;
   std::string name;
   Instant not_before;
+  std::optional<Instant> last_asked;  // at the latest, by an earlier run or another node
   std::array<KnownRobots, 2> robots;  // for http and https
   Portion queue;
 };
@@ -81,7 +83,11 @@ class Frontier {
   // For the store thread.
 
   void trust(const Endpoint& endpoint);
-  void set_pages_left(std::int64_t pages);
+  // Allows this many more pages, those in flight included. Unless these are the `last`, jobs then wait for
+  // more.
+  void limit_pages(std::int64_t pages, bool last);
+  // Takes back all but the pages in flight, and returns their number.
+  std::int64_t withdraw_pages();
   // The host has rows in the store's queue.
   void expect(HostId id);
   // The job's row has just been queued. Memory keeps the job if it is among its host's next few.
@@ -105,8 +111,9 @@ class Frontier {
   // The request has ended. With `keep_slot`, its connection starts nothing else until recorded(), so that a
   // redirect's target goes next.
   void release(Task& task, const Report& report, bool keep_slot, Instant now);
-  // After release(): puts the job back for another attempt, if it has one left.
-  bool retry(Task& task, Instant now);
+  // After release(): puts the job back for another attempt, if it has one left. The first failure that is
+  // only a `stale` connection costs none.
+  bool retry(Task& task, Instant now, bool stale = false);
   void robots_known(const RobotsOwner& owner, const KnownRobots& robots);
   void robots_failed(const RobotsOwner& owner, const Report& report, Instant now);
 
@@ -159,12 +166,11 @@ class Frontier {
 
   mutable std::mutex mutex_;
   Instant now_;  // the latest time told
-  Instant first_arrival_ = Instant::max();
   std::vector<Lane> lanes_;
   std::unordered_map<HostId, HostState> hosts_;
   AddressGate addresses_;
-  std::deque<HostId> waiting_;  // hosts with a queue that are not in memory
-  std::vector<bool> is_waiting_;
+  std::deque<HostId> waiting_;                              // hosts with a queue that are not in memory
+  std::unordered_map<HostId, std::bitset<64>> is_waiting_;  // by id / 64
   std::vector<HostId> to_refill_;
   Instant next_eviction_;
   bool some_yield_ = false;
@@ -177,6 +183,7 @@ class Frontier {
   bool hungry_ = false;
 
   std::optional<std::int64_t> pages_left_;
+  bool last_pages_ = false;
   std::int64_t pages_held_ = 0;
   std::vector<HostId> waiting_for_pages_;
 };

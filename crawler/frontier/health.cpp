@@ -163,11 +163,12 @@ void Frontier::release(Task& task, const Report& report, bool keep_slot, Instant
   if (lease.address) unpark(addresses_.leave(*lease.address));
 }
 
-bool Frontier::retry(Task& task, Instant now) {
+bool Frontier::retry(Task& task, Instant now, bool stale) {
   const std::scoped_lock lock(mutex_);
-  if (task.job.attempts >= settings_.fetch.retries) return false;
+  const bool free = stale && !std::exchange(task.job.excused, true);
+  if (!free && task.job.attempts >= settings_.fetch.retries) return false;
   HostState& host = hosts_.at(task.lease.host);
-  const Instant at = now + back_off(++task.job.attempts);
+  const Instant at = free ? now : now + back_off(++task.job.attempts);
   host.retries.emplace(at, task.job);
   end_lease(host, task.lease);
   return true;

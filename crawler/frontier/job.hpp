@@ -35,6 +35,7 @@ struct Job {
   bool leaf = false;    // out of scope: fetched, but its links are not followed
   bool counts = false;  // towards the page limit
   std::uint8_t attempts = 0;
+  bool excused = false;  // has had its one free retry
   QueueEntry entry;
   RobotsOwner robots_for;
   std::shared_ptr<const Validators> validators;

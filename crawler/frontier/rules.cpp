@@ -7,11 +7,15 @@
 #include <re2/re2.h>
 
 #include "crawler/url/host.hpp"
+#include "crawler/url/key.hpp"
 
 namespace forager {
 namespace {
 
 constexpr std::size_t most_cached_roots = 50'000;
+// Names and roots are indexed, and an index takes only so much. DNS allows 253 bytes.
+constexpr std::size_t longest_hostname = 255;
+constexpr std::size_t longest_root = 2000;
 // The protocol allows one level of index; sites use a few more.
 constexpr std::uint32_t deepest_sitemap = 5;
 
@@ -36,17 +40,34 @@ std::string folder_of(std::string_view path) {
   return std::string(path) + '/';
 }
 
+constexpr std::array<std::string_view, 4> scope_names{"host", "domain", "prefix", "any"};
+
 std::int64_t signature(const Settings& settings) {
-  const CrawlSettings& crawl = settings.crawl;
-  const std::string text = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {}\n{}\n\n{}", static_cast<int>(crawl.scope), crawl.max_depth.value_or(~0U),
-      crawl.allow_private, crawl.requisites, crawl.check_external, crawl.sitemaps, crawl.release_traps,
-      settings.politeness.robots, settings.fetch.max_url, settings.fetch.max_redirects,
-      fmt::join(crawl.include, "\n"), fmt::join(crawl.exclude, "\n"));
+  std::string text = fmt::format("{} {}", settings.crawl.allow_private, settings.crawl.release_traps);
+  for (const auto& [name, value] : Rules::describe(settings)) text += '\n' + value;
   return static_cast<std::int64_t>(Fingerprint(text, 0).high());
 }
 
 }  // namespace
+
+std::map<std::string, std::string> Rules::describe(const Settings& settings) {
+  const CrawlSettings& crawl = settings.crawl;
+  const auto list = [](TextList patterns) {
+    std::ranges::sort(patterns);
+    return patterns.empty() ? "empty" : fmt::format("'{}'", fmt::join(patterns, "', '"));
+  };
+  return {{"crawl.scope", std::string(scope_names.at(static_cast<std::size_t>(crawl.scope)))},
+          {"crawl.max_depth", crawl.max_depth ? fmt::to_string(*crawl.max_depth) : "unset"},
+          {"crawl.include", list(crawl.include)},
+          {"crawl.exclude", list(crawl.exclude)},
+          {"crawl.requisites", fmt::to_string(crawl.requisites)},
+          {"crawl.check_external", fmt::to_string(crawl.check_external)},
+          {"crawl.sitemaps", fmt::to_string(crawl.sitemaps)},
+          {"politeness.robots", fmt::to_string(settings.politeness.robots)},
+          {"fetch.max_url", fmt::to_string(settings.fetch.max_url)},
+          {"fetch.max_redirects", fmt::to_string(settings.fetch.max_redirects)},
+          {"the version of dedup keys", fmt::to_string(dedup_key_version)}};
+}
 
 Rules::Rules(const Settings& settings, CrawlStore& store)
     : settings_(settings),
@@ -54,7 +75,7 @@ Rules::Rules(const Settings& settings, CrawlStore& store)
       include_(compile(settings.crawl.include)),
       exclude_(compile(settings.crawl.exclude)),
       changed_(store.fact("rules") != signature(settings)),
-      tag_(std::array{"host ", "domain ", "prefix ", ""}.at(static_cast<std::size_t>(settings.crawl.scope))) {
+      tag_(fmt::format("{} ", scope_names.at(static_cast<std::size_t>(settings.crawl.scope)))) {
   const auto scope = static_cast<std::int64_t>(settings.crawl.scope);
   if (store.fact("scope") != scope) rebuild_roots();
   store.set_fact("scope", scope);
@@ -77,6 +98,7 @@ bool Rules::widen(const Url& seed) {
   if (scope == Scope::any) return false;
   key_.assign(tag_).append(scope == Scope::domain ? registrable_domain(seed.hostname()) : seed.hostname());
   if (scope == Scope::prefix) key_ += folder_of(seed.path());
+  if (key_.size() > longest_root) return false;
   if (const auto cached = roots_.find(key_); cached != roots_.end() && std::exchange(cached->second, true))
     return false;
   return store_.add_root(key_);
@@ -120,6 +142,10 @@ bool Rules::too_deep(Kind kind, std::uint32_t depth, bool leaf) const {
 
 Ruling Rules::judge(const Url& url, Kind kind, std::uint32_t depth) {
   if (url.href().size() > settings_.fetch.max_url) return {Skip::url_too_long};
+  if (url.hostname().size() > longest_hostname) return {Skip::invalid_url};
+  // One that robots.txt names lists pages at every depth, so reading it would defeat a depth limit.
+  if (kind == Kind::sitemap && depth == 0 && (!settings_.crawl.sitemaps || settings_.crawl.max_depth))
+    return {Skip::sitemaps_off};
   // A site may keep its sitemaps on any host.
   const bool leaf = (kind == Kind::page || kind == Kind::requisite) && !in_scope(url);
   if (leaf && !(kind == Kind::page ? settings_.crawl.check_external : settings_.crawl.requisites))

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -30,6 +31,9 @@ class Rules {
  public:
   Rules(const Settings& settings, CrawlStore& store);
   ~Rules();
+
+  // The settings that decide which URLs a crawl holds, by name. A cluster's nodes must agree on them.
+  static std::map<std::string, std::string> describe(const Settings& settings);
 
   // Whether the last run's settings could have ruled otherwise.
   bool changed() const { return changed_; }

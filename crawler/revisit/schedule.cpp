@@ -1,6 +1,9 @@
 #include "crawler/revisit/schedule.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
 
 namespace forager {
 namespace {
@@ -11,8 +14,19 @@ using namespace std::chrono_literals;
 constexpr double fresh_error_rate = 0.05;
 constexpr std::int64_t least_fresh_capacity = 65'536;
 constexpr std::size_t due_batch = 2000;
-// The duration of a --revisit that has not run to its end, plus one; zero if there is none.
+// A --revisit that has not run to its end: its duration plus one, or else zero; and the time that it fixed.
 constexpr std::string_view open_revisit = "revisit.open";
+constexpr std::string_view open_revisit_time = "revisit.before";
+
+// Of all that decides a page's wait, given its interval.
+std::int64_t signature(const Settings& settings) {
+  const RevisitSettings& revisit = settings.revisit;
+  const Duration cap = settings.crawl.watch ? revisit.after.value_or(0ms) : 0ms;
+  std::string text = fmt::format("{} {} {}", revisit.min.count(), revisit.max.count(), cap.count());
+  for (const RevisitRule& rule : revisit.rules)
+    text += fmt::format("\n{} {}", rule.interval.count(), rule.match);
+  return static_cast<std::int64_t>(Fingerprint(text, 0).high());
+}
 
 }  // namespace
 
@@ -23,11 +37,15 @@ Schedule::Schedule(const Settings& settings, CrawlStore& store, WallTime now)
       start_(now - 1ms),
       fresh_(static_cast<std::uint64_t>(std::max(store.counts().fresh() * 5 / 4, least_fresh_capacity)),
              fresh_error_rate) {
-  if (const auto& after = settings.revisit.after; after && store.fact(open_revisit) != after->count() + 1) {
-    began_revisit_ = true;
-    store.set_fact(open_revisit, after->count() + 1);
-    store.make_due(now - *after, start_);
-    store.forget_robots_before(now - *after);
+  if (store.fact("revisit.settings") != signature(settings)) apply_new_settings();
+  if (const auto& after = settings.revisit.after) {
+    // A resumed revisit keeps its time, so the pages that it has already fetched are not due again.
+    if (store.fact(open_revisit) != after->count() + 1) {
+      store.set_fact(open_revisit, after->count() + 1);
+      store.set_fact(open_revisit_time, (now - *after).time_since_epoch().count());
+    }
+    stale_before_ = WallTime(Duration(store.fact(open_revisit_time)));
+    store.make_due(stale_before_, start_);
   }
   store.make_retries_due(start_);
 
@@ -37,6 +55,31 @@ Schedule::Schedule(const Settings& settings, CrawlStore& store, WallTime now)
     if (keys.size() == due_batch) fresh_.insert(std::exchange(keys, {}));
   });
   fresh_.insert(keys);
+}
+
+Duration Schedule::wait_of(const Page& page) const {
+  const Duration wait = page.retry ? std::min(page.interval, settings_.revisit.min) : page.interval;
+  const auto& after = settings_.revisit.after;
+  return settings_.crawl.watch && after > 0ms ? std::min(wait, *after) : wait;
+}
+
+void Schedule::apply_new_settings() {
+  // A node that is new to a cluster cannot tell what the settings were.
+  const bool first = store_.fact("revisit.settings") == 0;
+  store_.set_fact("revisit.settings", signature(settings_));
+  if (first) return;
+  for (auto ids = store_.pages_after(0, due_batch); !ids.empty();
+       ids = store_.pages_after(ids.back(), due_batch)) {
+    store_.prefetch(Table::pages, ids);
+    store_.prefetch(Table::urls, ids);
+    for (const UrlId id : ids) {
+      Page page = store_.page(id).value_or(Page());
+      if (!page.due_at) continue;
+      page.interval = policy_.settle(store_.url(id).value_or(UrlRecord()).url, page.interval);
+      page.due_at = page.fetched_at + wait_of(page);
+      store_.reschedule(id, page);
+    }
+  }
 }
 
 void Schedule::finish() {
@@ -49,17 +92,19 @@ void Schedule::enter(std::string_view url, Page& page, std::optional<bool> chang
   } else if (page.interval == 0ms) {
     page.interval = policy_.first(url);
   }
-  Duration wait = page.retry ? std::min(page.interval, settings_.revisit.min) : page.interval;
-  if (const auto& after = settings_.revisit.after; settings_.crawl.watch && after > 0ms)
-    wait = std::min(wait, *after);
-  page.due_at = wall_now() + wait;
+  page.due_at = wall_now() + wait_of(page);
   fresh_.insert(page.key);
 }
 
-void Schedule::withdraw(UrlId id, const Page& page) {
-  if (!page.due_at) return;
-  store_.unschedule(id);
+void Schedule::withdraw(UrlId id, Page page) {
+  if (!std::exchange(page.due_at, std::nullopt)) return;
+  store_.reschedule(id, page);
   fresh_.remove(page.key);
+}
+
+void Schedule::postpone(UrlId id, Page page) {
+  page.due_at = wall_now() + std::max<Duration>(wait_of(page), 1s);
+  store_.reschedule(id, page);
 }
 
 std::vector<UrlId> Schedule::due(WallTime now) {

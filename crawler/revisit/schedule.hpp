@@ -24,15 +24,17 @@ class Schedule {
   // Makes due what --revisit asks for, and the pages whose last attempt failed.
   Schedule(const Settings& settings, CrawlStore& store, WallTime now);
 
-  // Whether this run began a --revisit, rather than resuming one.
-  bool began_revisit() const { return began_revisit_; }
+  // Under --revisit, what was fetched before this time is due. Otherwise the start of the epoch.
+  WallTime stale_before() const { return stale_before_; }
   // The crawl has run to its end, so the same --revisit would now be a new one.
   void finish();
 
   // Sets the page's interval and due time; the caller stores it. `changed` is empty on a first visit.
   void enter(std::string_view url, Page& page, std::optional<bool> changed);
   // Takes the page off the schedule, if it is on it, so that it can be queued.
-  void withdraw(UrlId id, const Page& page);
+  void withdraw(UrlId id, Page page);
+  // Leaves a page that is due for another interval.
+  void postpone(UrlId id, Page page);
   // Some of the pages that are due. Without --watch, those are the ones that were due at the start.
   std::vector<UrlId> due(WallTime now);
 
@@ -44,11 +46,14 @@ class Schedule {
   FreshFilterStats filter_stats() const;
 
  private:
+  void apply_new_settings();
+  Duration wait_of(const Page& page) const;
+
   const Settings& settings_;
   CrawlStore& store_;
   RevisitPolicy policy_;
   WallTime start_;
-  bool began_revisit_ = false;
+  WallTime stale_before_;
   filterlib::CountingBloom fresh_;
 };
 

@@ -1,17 +1,16 @@
-// Reads a crawl's folder as of its last commit, from any process, while the crawl runs or after it.
-// No call leaves a read open, so a slow caller never holds back the log's checkpoints. A reader belongs
-// to one thread at a time.
+// Reads a crawl as of its last commit, from any process, while it runs or after it. Only a Snapshot keeps
+// a read open, so a slow caller never holds back the database. A reader belongs to one thread at a time.
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "storage/crawl/backend.hpp"
 #include "storage/crawl/records.hpp"
-#include "storage/seen/seen_stats.hpp"
-#include "storage/sqlite/database.hpp"
 
 namespace forager {
 
@@ -27,6 +26,7 @@ struct CrawlStats {
   SeenStats dedup;
   FreshFilterStats fresh_filter;
   std::optional<WallTime> next_due;
+  std::vector<NodeStatus> nodes;  // empty on one machine
 };
 
 struct PageRecord {
@@ -37,35 +37,51 @@ struct PageRecord {
 
 class CrawlReader {
  public:
+  // While one lasts, every read sees the same commit.
+  class [[nodiscard]] Snapshot {
+   public:
+    explicit Snapshot(CrawlReader& reader);
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
+    ~Snapshot();
+
+   private:
+    RowSource& source_;
+  };
+
   static bool exists(const std::filesystem::path& folder);
 
   // Throws Error if the folder holds no crawl.
   explicit CrawlReader(const std::filesystem::path& folder);
+  explicit CrawlReader(std::unique_ptr<RowSource> source) : source_(std::move(source)) {}
 
   CrawlStats stats();
-  // The id in the names of the crawl's WARC files, which lie in schema::archive_path().
-  std::uint64_t archive_id() { return static_cast<std::uint64_t>(fact("archive.id")); }
+  std::vector<NodeStatus> nodes() { return source_->nodes(); }
 
-  // Lists run in order of id, which is the order of discovery. Start after 0, and go on after the last
-  // id returned until the list is empty.
+  // Lists run in order of id, which on one machine is the order of discovery. Start after 0, and go on
+  // after the last id returned until the list is empty.
   std::vector<PageRecord> pages_after(UrlId id, std::size_t limit);
+  std::vector<UrlRecord> skipped_after(UrlId id, std::size_t limit);
   std::vector<HostRecord> hosts_after(HostId id, std::size_t limit);
   std::vector<CaptureRecord> captures_after(CaptureId id, std::size_t limit);
 
-  // By the URL's dedup key.
-  std::optional<UrlRecord> find(std::string_view key);
+  // By the URL's dedup key and registrable domain.
+  std::optional<UrlRecord> find(std::string_view key, std::string_view site);
   std::optional<UrlRecord> url(UrlId id);
   std::optional<Page> page(UrlId id);
   std::optional<HostRecord> host(std::string_view name);
   std::optional<CaptureRecord> capture(CaptureId id);
 
-  // For queries of one's own against schema.hpp.
-  sqlite::Database& database() { return database_; }
+  // For queries of one's own against tables.hpp, in SQL that both databases accept.
+  void query(std::string_view sql, std::initializer_list<Value> parameters, const RowVisitor& visit) {
+    source_->query(sql, parameters, visit);
+  }
 
  private:
-  std::int64_t fact(std::string_view name);
+  template <typename Record>
+  std::vector<Record> select(Table table, std::string_view rest, std::initializer_list<Value> parameters);
 
-  sqlite::Database database_;
+  std::unique_ptr<RowSource> source_;
 };
 
 }  // namespace forager

@@ -1,13 +1,13 @@
-// The writing side of a crawl's folder: crawl.db, with the seen-sets inside it.
+// The writing side of a crawl, on either backend.
 //
 // A transaction is always open. Reads see earlier writes, and a crash undoes everything since the last
-// commit(), seen-sets included. The store keeps counts() and the hosts' totals in step with its rows.
-// It belongs to one thread at a time, and a second store on the same folder is refused.
+// commit(), the seen-set included. The store keeps counts() and the hosts' totals in step with its rows.
+// Scans cover only the shards that this writer owns. It belongs to one thread at a time.
 #pragma once
 
-#include <filesystem>
+#include <bitset>
 #include <functional>
-#include <memory>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,10 +15,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "storage/crawl/backend.hpp"
 #include "storage/crawl/records.hpp"
-#include "storage/seen/seen_set.hpp"
-#include "storage/sqlite/database.hpp"
-#include "storage/sqlite/folder_lock.hpp"
 
 namespace forager {
 
@@ -29,25 +27,30 @@ struct QueuedUrl {
 
 class CrawlStore {
  public:
-  CrawlStore(const std::filesystem::path& folder, const SeenOptions& seen_options);
-  ~CrawlStore();
+  explicit CrawlStore(Backend& backend);
 
   void commit();
 
-  // Its tags are URL ids: new keys are tagged from next_url_id(), and then claim_url_ids() is called.
-  SeenSet& seen() { return seen_; }
-  UrlId next_url_id() const { return next_url_; }
-  void claim_url_ids(std::size_t count);
+  SeenUrls& seen() { return backend_.seen(); }
+  const Keyer& keyer() const { return keyer_; }
+  // Whether other nodes write to the crawl, and may have owned these shards before.
+  bool is_shared() const { return keyer_.sharded; }
+  bool owns(Shard shard) const { return owned_.test(shard); }
+  // Says that these rows are about to be read, which lets a remote database send them together.
+  void prefetch(Table table, std::span<const std::int64_t> ids) { backend_.prefetch(table, ids); }
 
+  // Of the whole crawl. Other nodes' shares are as of the last commit or refresh.
   CrawlCounts& counts() { return counts_; }
+  void refresh_counts();
 
-  // Small named values. A missing one reads as zero.
-  std::int64_t fact(std::string_view name);
+  // Small named values, each node's own. A missing one reads as zero.
+  std::int64_t fact(std::string_view name) const;
   void set_fact(std::string_view name, std::int64_t value);
 
   // Roots are what the seeds bring into scope. Says whether the root was new.
   bool add_root(std::string_view root);
   bool has_root(std::string_view root);
+  // Visits the rest of each root that starts with `prefix`.
   void each_root(std::string_view prefix, const std::function<void(std::string_view)>& visit);
 
   void add_url(const UrlRecord& url);
@@ -56,20 +59,20 @@ class CrawlStore {
   void update_url(const UrlRecord& url, Skip was);
   void set_skip(UrlRecord& url, Skip skip, std::string_view detail);
   void remove_url(const UrlRecord& url);
+  // Up to `limit` in order of id; none only at the end.
   std::vector<UrlRecord> skipped_after(UrlId id, std::size_t limit);
   std::vector<UrlRecord> seeds_after(UrlId id, std::size_t limit);
 
   // Creates the host on first sight.
-  HostId host_id(std::string_view name);
+  HostId host_id(std::string_view name, Shard shard);
   HostRecord host(HostId id);
   void each_host_with_queue(const std::function<void(HostId)>& visit);
-  void set_host_error(HostId id, std::string_view error);
-  void set_host_not_before(HostId id, WallTime time);
+  void set_host_error(HostId id, std::string_view error) { host_changes_[id].error = error; }
+  void set_host_not_before(HostId id, WallTime time) { host_changes_[id].not_before = time; }
 
   std::optional<RobotsRecord> robots(std::string_view origin);
   void put_robots(std::string_view origin, const RobotsRecord& robots);
   void forget_robots(std::string_view origin);
-  void forget_robots_before(WallTime time);
 
   // Gives the entry its position: behind all others, or ahead of them if a redirect led to the URL.
   void enqueue(HostId host, UrlId url, QueueEntry& entry);
@@ -79,7 +82,9 @@ class CrawlStore {
   std::optional<Page> page(UrlId id);
   // `previous` is the page that this one replaces, if any.
   void put_page(HostId host, UrlId id, const Page& page, const Page* previous);
-  void unschedule(UrlId id);
+  // For a page of which only the interval and the due time have changed.
+  void reschedule(UrlId id, const Page& page);
+  std::vector<UrlId> pages_after(UrlId id, std::size_t limit);
   // Brings forward to `due_at` every scheduled page fetched before `time`.
   void make_due(WallTime time, WallTime due_at);
   void make_retries_due(WallTime due_at);
@@ -91,33 +96,40 @@ class CrawlStore {
   void put_links(UrlId page, std::span<const Fingerprint> targets);
   std::vector<Fingerprint> links(UrlId page);
 
-  CaptureId add_capture(const CaptureRecord& capture);
+  CaptureId new_capture_id() { return backend_.allocate(Counter::capture, 0); }
+  void add_capture(const CaptureRecord& capture);
   CaptureRecord capture(CaptureId id);
-  // The capture that holds this payload. If there is none, the next one added becomes that capture.
-  std::optional<CaptureId> claim_payload(std::string_view digest);
+  CaptureId claim_payload(std::string_view digest, CaptureId id) {
+    return backend_.claim_payload(digest, id);
+  }
 
  private:
-  struct Statements;
+  // What has happened to a host since the last commit.
   struct HostChange {
     std::int64_t fetched = 0;
     std::int64_t failed = 0;
     std::int64_t queued = 0;
+    std::optional<std::string> error;
+    std::optional<WallTime> not_before;
   };
 
+  template <typename Record>
+  std::optional<Record> get(Table table, Value key, int skipped_columns = 0);
+  std::vector<UrlRecord> urls_after(const std::string& sql, UrlId id, std::size_t limit);
+  void query_after(Table table, std::string_view sql, UrlId id, std::size_t limit, const RowVisitor& visit);
+  void query_owned(Table table, std::string_view sql, std::initializer_list<Value> more,
+                   const RowVisitor& visit = {});
   void count_page(HostId host, const Page& page, int sign);
   void count_skip(Skip skip, int sign);
 
-  FolderLock lock_;
-  sqlite::Database database_;
-  std::optional<sqlite::Transaction> transaction_;
-  std::unique_ptr<Statements> sql_;
-  SeenSet seen_;
-  SeenSet payloads_;
+  Backend& backend_;
+  Keyer keyer_;
+  std::bitset<shard_count> owned_;
+  std::map<std::string, std::int64_t, std::less<>> facts_;
   CrawlCounts counts_;
-  UrlId next_url_;
-  std::int64_t last_position_;
-  CaptureId last_capture_;
-  std::unordered_map<std::string, HostId> host_ids_;  // a bounded cache
+  std::map<std::string, std::int64_t> others_counts_;
+  std::unordered_map<std::string, HostId> host_ids_;  // a bounded cache, by shard and name
+  std::string host_key_;
   std::unordered_map<HostId, HostChange> host_changes_;
 };
 

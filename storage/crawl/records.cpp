@@ -24,6 +24,8 @@ constexpr std::array<SkipWords, skip_reasons> skip_words{{
     {"trap_growing_url", "it continues a run of ever longer URLs (crawl.release_traps releases it)"},
     {"trap_endless_chain",
      "it continues a long chain of pages with the same text (crawl.release_traps releases it)"},
+    {"sitemaps_off", "sitemaps are not read under --no-sitemaps or --max-depth"},
+    {"wrong_guess", "https was a guess for a seed without a scheme, and its host answers on http"},
     {"checked_only", "it is outside the crawl's scope, so it was checked and not crawled"},
     {"other_scheme", "only http and https URLs are fetched"},
     {"invalid_url", "it is not a valid URL"},

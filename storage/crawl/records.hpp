@@ -14,7 +14,7 @@
 namespace forager {
 
 // Ids start at 1; 0 means none.
-using UrlId = std::uint32_t;
+using UrlId = std::int64_t;
 using HostId = std::uint32_t;
 using CaptureId = std::int64_t;
 
@@ -47,6 +47,8 @@ enum class Skip : std::uint8_t {
   trap_repeating_path,
   trap_growing_url,
   trap_endless_chain,
+  sitemaps_off,
+  wrong_guess,
   checked_only,
   other_scheme,
   invalid_url,
@@ -139,6 +141,7 @@ struct CaptureRecord {
   std::string payload_digest;  // as in the record's WARC-Payload-Digest
   std::array<std::byte, 16> record_id{};
   CaptureId original = 0;
+  std::uint64_t archive = 0;  // the id in the names of the WARC files that hold it
   std::uint32_t file = 0;
   std::uint64_t offset = 0;
   std::uint64_t length = 0;

@@ -68,6 +68,7 @@ class SeenSet {
   ~SeenSet();
 
   Fingerprint fingerprint(std::string_view key) const { return {key, seed_}; }
+  std::uint64_t seed() const { return seed_; }
 
   // The first two tiers, as one atomic step. Every key that is not `seen` must then go to settle(), in the
   // order of screening. A `seen` may rest on an earlier screen that is still to be settled and committed.

@@ -132,12 +132,7 @@ class Statement {
     return rows.get<T>(0);
   }
 
- private:
-  friend class Database;
-  struct Finalize {
-    void operator()(sqlite3_stmt* statement) const;
-  };
-
+  // Fills one parameter, from 1, for a query() without arguments.
   template <typename T>
   void bind(int index, const T& value) {
     if constexpr (std::is_same_v<T, std::nullopt_t>) {
@@ -154,6 +149,13 @@ class Statement {
       bind_text(index, value);
     }
   }
+
+ private:
+  friend class Database;
+  struct Finalize {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
   void bind_null(int index);
   void bind_integer(int index, std::int64_t value);
   void bind_real(int index, double value);

@@ -263,7 +263,7 @@ def test_a_stalled_export_does_not_hold_back_the_log(forager):
     stalled = forager.start("export", stdout=subprocess.PIPE)
     assert stalled.stdout.read(1) == "{"
     with closing(sqlite3.connect(forager.folder / "forager-data" / "crawl.db", timeout=20)) as database:
-        database.execute("INSERT INTO facts VALUES('probe', 1)")
+        database.execute("INSERT INTO facts VALUES(0, 'probe', 1)")
         database.commit()
         assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
     assert stalled.poll() is None

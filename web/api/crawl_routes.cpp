@@ -1,4 +1,4 @@
-#include <limits>
+
 #include <map>
 #include <memory>
 
@@ -18,10 +18,11 @@ using http::Refusal;
 using http::Request;
 using http::Response;
 
-std::uint32_t number_parameter(const Request& request, std::string_view name, std::uint32_t fallback,
-                               std::uint32_t least, std::uint32_t most) {
+template <typename Number>
+Number number_parameter(const Request& request, std::string_view name, Number fallback, Number least,
+                        Number most) {
   const std::optional<std::string> text = request.parameter(name);
-  const auto number = text ? ascii::to_number<std::uint32_t>(*text) : fallback;
+  const auto number = text ? ascii::to_number<Number>(*text) : fallback;
   if (!number || *number < least || *number > most) {
     throw UsageError(fmt::format("{} must be a whole number from {} to {}", name, least, most));
   }
@@ -30,13 +31,13 @@ std::uint32_t number_parameter(const Request& request, std::string_view name, st
 
 // Which part of a list is wanted: a stretch in order of discovery, or the top by the list's one ranking.
 struct Window {
-  std::uint32_t after;
+  std::int64_t after;
   std::uint32_t limit;
   bool ranked;
 
-  Window(const Request& request, std::string_view ranking)
-      : after(number_parameter(request, "after", 0, 0, std::numeric_limits<std::uint32_t>::max())),
-        limit(number_parameter(request, "limit", 100, 1, 1000)),
+  Window(const Request& request, std::string_view ranking, std::int64_t last_id)
+      : after(number_parameter<std::int64_t>(request, "after", 0, 0, last_id)),
+        limit(number_parameter<std::uint32_t>(request, "limit", 100, 1, 1000)),
         ranked(request.parameter("order").has_value()) {
     if (ranked && (request.parameter("order") != ranking || after != 0)) {
       throw UsageError(fmt::format("order can only be '{}', and then there is no 'after'", ranking));
@@ -66,12 +67,12 @@ class CrawlRoutes {
     if (!parsed.seed) throw UsageError(std::string(parsed.problem));
     Response response;
     JsonWriter json(response.body);
-    write_explanation(json, explain(reader(), parsed.seed->url));
+    write_explanation(json, explain(reader(), *parsed.seed));
     return response;
   }
 
   Response pages(const Request& request) {
-    const Window window(request, "newest");
+    const Window window(request, "newest", ShardRange().highest(url_id_bits));
     std::vector<PageRecord> pages =
         reader().pages_after(window.ranked ? id_before_last(window.limit) : window.after, window.limit);
     if (window.ranked) std::ranges::reverse(pages);
@@ -86,14 +87,15 @@ class CrawlRoutes {
   }
 
   Response hosts(const Request& request) {
-    const Window window(request, "busiest");
+    const Window window(request, "busiest", ShardRange().highest(host_id_bits));
     std::vector<HostStatus> live;
     if (backend_.crawl != nullptr)
       live = backend_.crawl->busiest_hosts(window.ranked ? window.limit : SIZE_MAX);
     std::map<std::string_view, const HostStatus*> live_by_name;
     for (const HostStatus& host : live) live_by_name[host.name] = &host;
     const std::vector<HostRecord> hosts =
-        window.ranked ? busiest(live, window.limit) : reader().hosts_after(window.after, window.limit);
+        window.ranked ? busiest(live, window.limit)
+                      : reader().hosts_after(static_cast<HostId>(window.after), window.limit);
     Response response;
     JsonWriter json(response.body);
     json.begin_object().key("hosts").begin_array();
@@ -141,9 +143,13 @@ class CrawlRoutes {
     return *backend_.crawl;
   }
 
+  bool has_crawl() {
+    if (!reader_ && backend_.open_crawl) reader_ = backend_.open_crawl();
+    return reader_.has_value();
+  }
+
   CrawlReader& reader() {
-    if (!CrawlReader::exists(backend_.folder)) throw Refusal(404, "the data folder holds no crawl");
-    if (!reader_) reader_.emplace(backend_.folder);
+    if (!has_crawl()) throw Refusal(404, "the data folder holds no crawl");
     return *reader_;
   }
 
@@ -151,15 +157,17 @@ class CrawlRoutes {
     std::optional<CrawlStatus> crawl;
     if (backend_.crawl != nullptr) {
       crawl = CrawlStatus::of(backend_.crawl->live_stats());
-    } else if (CrawlReader::exists(backend_.folder)) {
+    } else if (has_crawl()) {
       crawl = CrawlStatus::of(reader(), backend_.folder);
     }
     return Status::of(std::move(crawl), backend_.sets->snapshot());
   }
 
   UrlId id_before_last(std::uint32_t pages) {
-    auto query = reader().database().prepare("SELECT id FROM pages ORDER BY id DESC LIMIT 1 OFFSET ?");
-    return query.value<UrlId>(pages).value_or(0);
+    UrlId id = 0;
+    reader().query("SELECT id FROM pages ORDER BY id DESC LIMIT 1 OFFSET $1", {pages},
+                   [&id](Row& row) { id = row.next<UrlId>(); });
+    return id;
   }
 
   // The hosts at work, and after them those with the most pages.
@@ -171,9 +179,8 @@ class CrawlRoutes {
     };
     for (const HostStatus& host : live) add(host.name);
     if (hosts.size() == limit) return hosts;
-    auto query =
-        reader().database().prepare("SELECT name FROM hosts ORDER BY fetched + failed DESC, id LIMIT ?");
-    for (auto rows = query.query(limit); rows.next();) add(rows.get<std::string>(0));
+    reader().query("SELECT name FROM hosts ORDER BY fetched + failed DESC, id LIMIT $1", {limit},
+                   [&](Row& row) { add(row.next<std::string>()); });
     return hosts;
   }
 

@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <vector>
 
+#include "storage/crawl/crawl_reader.hpp"
 #include "web/http/router.hpp"
 
 namespace forager {
@@ -20,9 +23,11 @@ namespace forager::api {
 struct Backend {
   std::filesystem::path folder;
   sets::SetService* sets = nullptr;
-  // Null unless this process runs a crawl. Another's crawl, or a stopped one, is read from the folder.
+  // Null unless this process runs a crawl. Another's crawl, or a stopped one, is read from its store.
   CrawlControl* crawl = nullptr;
   std::size_t max_batch = 0;
+  // Gives nothing while there is no crawl to read.
+  std::function<std::optional<CrawlReader>()> open_crawl;
 };
 
 // The groups below, with /healthz and the dashboard.

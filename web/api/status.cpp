@@ -87,7 +87,10 @@ CrawlStatus CrawlStatus::of(LiveStats live) {
 }
 
 CrawlStatus CrawlStatus::of(CrawlReader& reader, const std::filesystem::path& folder) {
-  return {is_crawl_running(folder) ? "running" : "stopped", reader.stats()};
+  CrawlStats stats = reader.stats();
+  const bool running =
+      stats.nodes.empty() ? is_crawl_running(folder) : std::ranges::any_of(stats.nodes, &NodeStatus::alive);
+  return {running ? "running" : "stopped", std::move(stats)};
 }
 
 Status Status::of(std::optional<CrawlStatus> crawl, std::vector<sets::KeyInfo> keys) {

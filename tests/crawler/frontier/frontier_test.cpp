@@ -160,7 +160,7 @@ TEST_CASE("on random webs every URL ends once, the page limit is exact, and no h
 
     Simulation crawl(settings, 1 + below(4));
     std::map<HostId, HostLog> logs;
-    crawl.frontier().set_pages_left(limit);
+    crawl.frontier().limit_pages(limit, true);
     crawl.address_of = [&](HostId host) { return 1 + host % addresses; };
     crawl.answer = [&](const Visit& visit) {
       HostLog& log = logs[visit.host];

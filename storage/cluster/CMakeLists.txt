@@ -1,0 +1,1 @@
+forager_library(cluster PUBLIC forager_postgres filterlib::filterlib)

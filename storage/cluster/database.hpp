@@ -1,0 +1,31 @@
+// One named crawl in a PostgreSQL database: its schema, and connections to it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/time.hpp"
+#include "storage/postgres/connection.hpp"
+
+namespace forager::cluster {
+
+struct Address {
+  std::string url;
+  std::string name;  // of the crawl
+  Duration lease = std::chrono::seconds(10);
+};
+
+// Throws UsageError if the crawl's name is not fit for a schema. `role` tells connections apart in
+// pg_stat_activity.
+postgres::Connection connect(const Address& address, std::string_view role);
+std::string application_name(const Address& address, std::string_view role);
+
+// Whether the crawl has its tables. Throws Error if a newer Forager made them.
+bool has_crawl(postgres::Connection& connection);
+// Safe when several nodes call it at once.
+void create_crawl_if_missing(postgres::Connection& connection, const Address& address);
+
+// The database's clock in milliseconds, as SQL. Nodes' clocks are never compared.
+inline constexpr std::string_view clock_sql = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)";
+
+}  // namespace forager::cluster

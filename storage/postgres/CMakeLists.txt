@@ -1,0 +1,1 @@
+forager_library(postgres PUBLIC forager_crawl_store PRIVATE PkgConfig::libpq)
