@@ -1,0 +1,1 @@
+forager_tests(engine forager_engine forager_simweb)

@@ -1,0 +1,1 @@
+forager_tests(crawl_store forager_cluster)
