@@ -112,6 +112,8 @@ class SqliteBackend final : public Backend, SeenUrls {
         transaction_(std::in_place, connection_.database),
         urls_(connection_.database, url_set, options),
         payloads_(connection_.database, payload_set, payload_options) {
+    // Each host has a hot page at either end of its queue, and the default of 2 MB holds too few.
+    connection_.database.execute("PRAGMA cache_size = -16384");
     for (std::size_t table = 0; table < table_count; ++table) prepare(static_cast<Table>(table));
     connection_.query("SELECT id, last FROM counters", {}, [this](Row& row) {
       std::int64_t& last = counters_.at(row.next<std::size_t>());
