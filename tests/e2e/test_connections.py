@@ -35,6 +35,23 @@ def test_a_tls_body_may_end_with_a_bare_close(crawler, tmp_path):
     assert asked(site) == ["/", "/a"]
 
 
+def test_a_bare_host_is_tried_with_https_and_then_with_http(crawler, tmp_path):
+    certificate = make_certificate(tmp_path, "DNS:new.test")
+    crawler.dns.names = {"new.test": "127.0.0.1", "old.test": "127.0.0.1"}
+    with Site(TWO_PAGES, certificate=certificate) as new, Site(TWO_PAGES) as old:
+        seeds = [f"new.test:{new.port}", f"old.test:{old.port}"]
+        fetch = {"ca_file": str(certificate.file), "connect_timeout": "3s"}
+        said = crawler.run(*seeds, "--allow-private", fetch=fetch)
+        assert set(crawler.pages()) == {
+            f"{origin}{target}"
+            for origin in (f"https://{seeds[0]}", f"http://{seeds[1]}")
+            for target in TWO_PAGES
+        }
+        assert crawler.why(seeds[1])["url"] == f"http://{seeds[1]}/"
+        assert "unavailable" not in said
+        assert "Nothing to do" in crawler.run(*seeds, "--allow-private", fetch=fetch)
+
+
 def test_connections_are_reused(crawler):
     with Site({"/": page(*(f"/{n}" for n in range(60)))}, default=page()) as site:
         crawler.run(site.url(), "--per-host", 3, "--threads", 2)
@@ -115,6 +132,12 @@ def test_proxy_variables_in_the_environment_are_ignored(crawler, monkeypatch):
             monkeypatch.setenv(name, proxy.url())
         crawler.run(site.url())
     assert (proxy.targets(), asked(site)) == ([], ["/", "/a"])
+
+
+@pytest.mark.parametrize("proxy", ["htp://agent:sesame@127.0.0.1:1", "http://agent:sesame@127.0.0.1:port"])
+def test_a_mistyped_proxy_is_refused_without_showing_its_password(crawler, proxy):
+    said = crawler.run("http://behind.test/", fetch={"proxy": proxy, "retries": 0}, status=2)
+    assert "fetch.proxy" in said and "sesame" not in said
 
 
 def basic(login):

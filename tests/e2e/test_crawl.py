@@ -255,3 +255,10 @@ def test_off_site_links_are_checked_once_and_not_crawled(crawler):
     assert asked(other) == ["/gone", "/lost", "/moved", "/ok"]
     broken = {(b["url"], b["link"], b["referrer"]) for b in crawler.export("--broken")}
     assert broken == {(outward[1], outward[1], site.url()), (other.url("/lost"), outward[2], site.url())}
+
+
+def test_a_checked_link_that_is_also_a_requisite_is_fetched_whole(crawler):
+    with Site({"/photo": Reply(b"x" * 300_000, content_type="image/png")}, address="127.0.0.2") as cdn:
+        with Site({"/": f"<a href={cdn.url('/photo')}><img src={cdn.url('/photo')}></a>"}) as site:
+            crawler.run(site.url(), "--check-external", "--requisites", "--allow-private")
+    assert crawler.pages()[cdn.url("/photo")]["size"] == 300_000

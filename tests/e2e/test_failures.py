@@ -72,6 +72,18 @@ def test_responses_that_browsers_read_are_read_however_they_are_framed(crawler):
     assert asked(site) == sorted(["/", *routes, *(f"/{n}" for n in range(len(responses)))])
 
 
+def test_folded_headers_and_redirects_with_broken_bodies_are_followed(crawler):
+    end = b"Connection: close\r\n\r\n"
+    routes = {
+        "/coding": Raw(HEAD + b"Content-Encoding:\r\n gzip\r\n" + end + gzip.compress(link("/1"))),
+        "/folded": Raw(b"HTTP/1.1 302 Found\r\nLocation:\r\n\t/2\r\n" + end),
+        "/short": Raw(b"HTTP/1.1 302 Found\r\nLocation: /3\r\nContent-Length: 50\r\n" + end),
+    }
+    with Site({"/": page(*routes), **routes}, default=page()) as site:
+        crawler.run(site.url(), fetch={"retries": 0})
+    assert asked(site) == sorted(["/", *routes, "/1", "/2", "/3"])
+
+
 def test_failures_that_may_pass_are_retried_and_others_are_not(crawler):
     passing = {f"/e{status}": Reply(status=status) for status in (408, 429, 500, 502, 503, 504)}
     passing |= {
@@ -100,6 +112,14 @@ def test_retries_back_off_and_end_and_the_next_run_tries_again(crawler):
         site.routes["/bad"] = page()
         crawler.run(site.url())
     assert site.pages()[5:] == ["/bad"] and crawler.stats()["pages"]["failed"] == 0
+
+
+def test_the_links_of_a_page_that_always_breaks_off_are_followed(crawler):
+    broken = Raw(HEAD + b"Content-Length: 5000\r\n\r\n" + link("/found"))
+    with Site({"/": page("/short"), "/short": broken}, default=page()) as site:
+        crawler.run(site.url(), fetch={"retries": 1})
+    assert asked(site) == ["/", "/found", "/short", "/short"]
+    assert crawler.pages()[site.url("/short")]["error"]
 
 
 def test_retry_after_pauses_the_whole_host_in_either_form(crawler):

@@ -93,6 +93,16 @@ def gated_site():
     return Site({"/gate": gate, "/robots.txt": Reply(status=404)}, default=guarded)
 
 
+def test_a_gate_is_passed_again_by_a_run_that_has_lost_its_cookie(crawler):
+    with gated_site() as site:
+        crawler.run(site.url(), "--max-pages", 2)
+        crawler.run(site.url())
+        assert crawler.stats()["pages"]["fetched"] == 4
+        crawler.run("--revisit", 0)
+    stats = crawler.stats()
+    assert (stats["pages"]["fetched"], stats["pages"]["failed"]) == (4, 0)
+
+
 def test_a_seed_s_redirects_bring_their_targets_into_scope_and_other_pages_do_not(crawler):
     crawler.dns.names = dict.fromkeys(["a.test", "www.a.test", "b.test", "c.test"], "127.0.0.1")
     with Site(default=page()) as site:

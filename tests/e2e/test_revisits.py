@@ -123,6 +123,14 @@ def test_rules_fix_intervals_and_children_keep_their_own_schedules(crawler):
     assert round(interval(crawler, site.url("/a")) / HOUR) == 2400
 
 
+def test_a_new_rule_applies_to_pages_that_are_already_scheduled(crawler):
+    with Site({"/news": page("/a", "/b")}, default=page()) as site:
+        crawler.run(site.url("/news"))
+        time.sleep(1.1)
+        crawler.run(revisit=RULES)
+    assert asked(site) == ["/a", "/b", "/news", "/news"]
+
+
 def test_lastmod_brings_forward_only_the_pages_that_it_says_are_newer(crawler):
     def listing(**dates):
         entries = (

@@ -68,6 +68,18 @@ def test_robots_txt_is_kept_for_a_day_and_then_releases_what_it_no_longer_forbid
     assert site.targets()[4:] == ["/robots.txt", "/c", "/closed"]
 
 
+def test_a_site_that_forbade_everything_for_a_while_is_crawled_again(crawler):
+    with Site({"/": page("/a")}, default=page()) as site:
+        crawler.run(site.url())
+        site.routes["/robots.txt"] = plain("User-agent: *\nDisallow: /")
+        crawler.run("--revisit", 0)
+        assert asked(site) == ["/", "/a"]
+        site.routes["/robots.txt"] = plain("")
+        age_robots(crawler, 25)
+        crawler.run()
+    assert asked(site) == ["/", "/", "/a", "/a"]
+
+
 def test_crawl_delay_holds_with_many_connections_and_across_runs(crawler):
     robots = plain("User-agent: *\nCrawl-delay: 0.6")
     with Site({"/": page("/a", "/b", "/c"), "/robots.txt": robots}, default=page()) as site:
@@ -75,6 +87,17 @@ def test_crawl_delay_holds_with_many_connections_and_across_runs(crawler):
         crawler.run(site.url(), "--per-host", 4)
     # With several connections the gap is kept between starts, and the server sees those with some jitter.
     assert len(site.pages()) == 4 and min(gaps(site)) > 0.45
+
+
+def test_robots_rules_can_be_turned_off_for_a_later_run(crawler):
+    routes = {"/": FRONT, "/robots.txt": plain(RULES), "/open": page("/hidden")}
+    routes["/open"].headers = {"X-Robots-Tag": "forager: noindex, nofollow"}
+    with Site(routes, default=page()) as site:
+        crawler.run(site.url())
+        assert crawler.skipped() == {"robots": 1, "nofollow": 1}
+        assert crawler.pages()[site.url("/open")]["noindex"]
+        crawler.run(politeness={"robots": False})
+    assert asked(site) == ["/", "/closed", "/hidden", "/open"] and crawler.skipped() == {}
 
 
 def test_a_link_on_a_nofollow_page_is_followed_once_another_page_has_it(crawler):
@@ -133,3 +156,29 @@ def test_a_sitemap_can_be_the_seed(crawler, form):
         site.routes["/map"] = sitemap(site.url("/a")) if form == "xml" else plain(site.url("/a"))
         crawler.run(site.url("/map"), "--max-depth", 1)
     assert asked(site) == ["/a", "/map"]
+
+
+def test_a_sitemap_is_read_even_if_a_page_linked_to_it_first(crawler):
+    with Site({"/": page("/posts.xml"), "/robots.txt": plain("Sitemap: /index.xml")}, default=page()) as site:
+        site.routes |= {"/index.xml": index(site.url("/posts.xml")), "/posts.xml": sitemap(site.url("/post"))}
+        site.routes["/index.xml"].delay = 0.3
+        crawler.run(site.url())
+    assert "/post" in site.pages()
+
+
+@pytest.mark.parametrize("flags", [["--no-sitemaps"], ["--max-depth", 1]])
+def test_sitemaps_that_one_run_left_out_are_read_by_the_next(crawler, flags):
+    with Site({"/robots.txt": plain("Sitemap: /map.xml")}, default=page()) as site:
+        site.routes["/map.xml"] = sitemap(site.url("/listed"))
+        crawler.run(site.url(), *flags)
+        assert asked(site) == ["/"]
+        crawler.run(site.url())
+    assert asked(site) == ["/", "/listed", "/map.xml"]
+
+
+def test_a_sitemap_may_be_as_large_as_its_protocol_allows(crawler):
+    with Site({"/robots.txt": plain("Sitemap: /map.xml")}, default=page()) as site:
+        body = sitemap(site.url("/last")).body.replace("<url>", " " * 40_000_000 + "<url>").encode()
+        site.routes["/map.xml"] = Reply(gzip.compress(body, 1), headers={"Content-Encoding": "gzip"})
+        crawler.run(site.url())
+    assert "/last" in site.pages()

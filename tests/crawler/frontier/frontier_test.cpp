@@ -182,7 +182,7 @@ TEST_CASE("on random webs every URL ends once, the page limit is exact, and no h
     crawl.run();
 
     CHECK(count(crawl, Skip::none) <= limit);
-    CHECK((crawl.ended.size() == crawl.added() || count(crawl, Skip::none) == limit));
+    CHECK((std::ssize(crawl.ended) == crawl.added() || count(crawl, Skip::none) == limit));
     for (const Visit& visit : crawl.visits) {
       REQUIRE(visit.page % 10 != 7);
       logs[visit.host].visits.push_back(visit);

@@ -52,7 +52,7 @@ double mean_interval(Duration between_changes) {
     interval = policy.next("", interval, changed(dice));
     total += interval;
   }
-  return total / (visits * 1.0h);
+  return static_cast<double>(total.count()) / visits;
 }
 
 TEST_CASE("a page that changes 16 times as often is visited about 4 times as often") {
