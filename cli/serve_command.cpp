@@ -20,8 +20,9 @@ Command serve_command() {
       .summary = "Run the dedup service without a crawl",
       .details =
           "Serves named exact sets over HTTP and, with --resp, the Redis protocol, until Ctrl-C. What a "
-          "client has been told is on disk in the data folder. If the folder holds a crawl, the dashboard "
-          "shows that too.\nAny address but loopback needs a token, from FORAGER_TOKEN or service.token.",
+          "client has been told is on disk in the data folder. The dashboard also shows the folder's crawl "
+          "or, with --cluster, the cluster's.\nAny address but loopback needs a token, from FORAGER_TOKEN or "
+          "service.token.",
       .examples = {"forager serve --resp 6379",
                    R"(curl localhost:7420/v1/sets/seen/add -d '{"urls": ["https://example.com/"]}')"},
       .settings = {"cluster", "service"},

@@ -43,9 +43,24 @@ void print_dedup(const SeenStats& stats) {
                   filter.stages.size() == 1 ? "" : "s"));
 }
 
-void print_crawl(const api::CrawlStatus& crawl, const std::string& folder) {
+void print_nodes(const std::vector<NodeStatus>& nodes) {
+  constexpr std::string_view line = "  {:<9}{:>7}{:>14}{:>14}{:>11}   {}\n";
+  fmt::print("\nNodes\n");
+  fmt::print(line, "state", "shards", "fetched", "requests", "archived", "name");
+  for (const NodeStatus& node : nodes) {
+    const std::string_view activity = node.idle ? "idle" : "working";
+    fmt::print(line, node.alive ? activity : "stopped", grouped(node.shards), grouped(node.fetched),
+               grouped(node.requests), rounded_size(node.archive_bytes), shown(node.name));
+  }
+}
+
+void print_crawl(const api::CrawlStatus& crawl, const Settings& settings) {
   const CrawlCounts& counts = crawl.stats.counts;
-  fmt::print("Crawl in {}: {}\n", printable(folder), crawl.state);
+  if (settings.cluster.url.empty()) {
+    fmt::print("Crawl in {}: {}\n", printable(settings.data_dir), crawl.state);
+  } else {
+    fmt::print("Cluster crawl '{}': {}\n", settings.cluster.name, crawl.state);
+  }
   row("fetched", counts.fetched,
       fmt::format("{} received, {} archived", rounded_size(counts.bytes),
                   rounded_size(counts.archive_bytes)));
@@ -54,6 +69,7 @@ void print_crawl(const api::CrawlStatus& crawl, const std::string& folder) {
   row("queued", counts.queued);
   row("hosts", counts.hosts);
   row("links found", counts.links);
+  if (!crawl.stats.nodes.empty()) print_nodes(crawl.stats.nodes);
 
   fmt::print("\nDedup\n");
   print_dedup(crawl.stats.dedup);
@@ -75,11 +91,11 @@ void print_crawl(const api::CrawlStatus& crawl, const std::string& folder) {
   }
 }
 
-void print_status(const api::Status& status, const std::string& folder) {
+void print_status(const api::Status& status, const Settings& settings) {
   if (status.crawl) {
-    print_crawl(*status.crawl, folder);
+    print_crawl(*status.crawl, settings);
   } else {
-    fmt::print("No crawl in {}\n", printable(folder));
+    fmt::print("No crawl in {}\n", printable(settings.data_dir));
   }
   for (const sets::KeyInfo& set : status.sets) {
     fmt::print("\nSet {}\n", shown(set.name));
@@ -106,7 +122,7 @@ int run(const Arguments& arguments, const Settings& settings) {
   if (arguments.has("--json")) {
     fmt::print("{}\n", api::to_json(status));
   } else {
-    print_status(status, folder);
+    print_status(status, settings);
   }
   return 0;
 }

@@ -105,3 +105,12 @@ def test_serve_shows_a_stopped_crawl(forager, site):
     assert api.get("/stats")["pages"] == PAGES
     assert api.get("/v1/hosts?order=busiest")["hosts"][0]["live"] is None
     api.post("/v1/seeds", site.url("/extra"), status=409)
+
+
+def test_a_cluster_whose_database_is_down_is_a_503(forager):
+    url = f"postgresql://crawler:sesame@/crawls?host={forager.folder}"
+    api = Api(forager, "serve", "--cluster", url)
+    for path in ["/stats", "/metrics", "/v1/pages", "/v1/hosts", "/v1/urls?url=http://127.0.0.1/"]:
+        error = api.get(path, status=503)["error"]
+        assert "cannot reach the cluster's database" in error and "sesame" not in error
+    assert api.post("/v1/sets/seen/add", {"keys": ["a"]}) == {"new": [True]}

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/ascii.hpp"
+#include "storage/postgres/connection.hpp"
 #include "storage/sets/service.hpp"
 #include "web/api/batch.hpp"
 #include "web/api/records.hpp"
@@ -194,8 +195,14 @@ std::vector<http::Route> crawl_routes(const Backend& backend) {
   const auto routes = std::make_shared<CrawlRoutes>(backend);
   const auto route = [&](std::string method, std::string pattern,
                          Response (CrawlRoutes::*answer)(const Request&)) {
-    return http::Route{std::move(method), std::move(pattern), http::replying(std::bind_front(answer, routes)),
-                       http::Runs::in_turn};
+    const auto respond = [routes, answer](const Request& request) {
+      try {
+        return std::invoke(answer, routes, request);
+      } catch (const postgres::Unavailable& failure) {
+        throw Refusal(503, failure.what());
+      }
+    };
+    return http::Route{std::move(method), std::move(pattern), http::replying(respond), http::Runs::in_turn};
   };
   return {
       route("GET", "/stats", &CrawlRoutes::stats),     route("GET", "/metrics", &CrawlRoutes::metrics),

@@ -73,6 +73,17 @@ void add_dedup(Exposition& out, const SeenStats& stats, const std::string& label
   }
 }
 
+// A folder that is emptied and used again is a new node with the old name, so the name alone is no key.
+void add_node(Exposition& out, const NodeStatus& node, std::size_t number) {
+  const std::string labels = label("node", std::to_string(number)) + "," + label("name", node.name);
+  out.add("node_alive", "1 while a cluster's node holds a lease.", node.alive ? 1 : 0, labels);
+  out.add("node_idle", "1 while a node has nothing to fetch.", node.idle ? 1 : 0, labels);
+  out.add("node_shards", "Shards that a node owns.", node.shards, labels);
+  out.add("node_pages_fetched", "A node's part of the pages fetched.", node.fetched, labels);
+  out.add("node_requests_total", "Requests that a node has sent.", node.requests, labels);
+  out.add("node_archive_bytes", "The size of a node's WARC files.", node.archive_bytes, labels);
+}
+
 void add_crawl(Exposition& out, const CrawlStatus& crawl) {
   const CrawlCounts& counts = crawl.stats.counts;
   out.add("crawl_state", "1 for the crawl's state.", 1, label("state", crawl.state));
@@ -101,6 +112,8 @@ void add_crawl(Exposition& out, const CrawlStatus& crawl) {
             label("reason", name_of(static_cast<Skip>(reason))));
   }
   add_dedup(out, crawl.stats.dedup, label("source", "crawl"));
+  std::size_t number = 0;
+  for (const NodeStatus& node : crawl.stats.nodes) add_node(out, node, ++number);
 }
 
 }  // namespace

@@ -63,7 +63,13 @@ void write_crawl(JsonWriter& json, const CrawlStatus& crawl) {
   json.field("retries", counts.retries).field("bytes", counts.bytes);
   json.field("archive_bytes", counts.archive_bytes).key("dedup").begin_object();
   write_dedup_fields(json, crawl.stats.dedup);
-  json.end_object().end_object();
+  json.end_object().key("nodes").begin_array();
+  for (const NodeStatus& node : crawl.stats.nodes) {
+    json.begin_object().field("name", node.name).field("alive", node.alive).field("idle", node.idle);
+    json.field("shards", node.shards).field("fetched", node.fetched).field("requests", node.requests);
+    json.field("archive_bytes", node.archive_bytes).end_object();
+  }
+  json.end_array().end_object();
 }
 
 void write_revisit(JsonWriter& json, const CrawlStats& stats) {

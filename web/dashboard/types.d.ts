@@ -24,6 +24,15 @@ interface NamedSet extends Dedup {
   forget_after_seconds: number | null;
 }
 
+interface ClusterNode {
+  name: string;
+  alive: boolean;
+  idle: boolean;
+  shards: number;
+  fetched: number;
+  archive_bytes: number;
+}
+
 interface Crawl {
   state: "running" | "paused" | "watching" | "stopping" | "stopped";
   elapsed_seconds: number | null;
@@ -32,6 +41,7 @@ interface Crawl {
   links: number;
   bytes: number;
   dedup: Dedup;
+  nodes: ClusterNode[];
 }
 
 interface Stats {

@@ -23,6 +23,11 @@ const errorTrend = new Trend(
 /** Every URL that is in the queue or has been through it. @param {Stats["pages"]} pages */
 const admitted = (pages) => Object.values(pages).reduce((sum, value) => sum + value);
 
+/** A process knows only its own requests. @param {Crawl} crawl */
+function inFlight({ in_flight, nodes }) {
+  return in_flight === null ? "" : `, ${count(in_flight)} in flight${nodes.length > 0 ? " here" : ""}`;
+}
+
 /** @param {Stats} stats @param {Dedup} dedup @param {number} time */
 function showTrends({ crawl, pages, sets }, dedup, time) {
   const work = workRate.add(time, crawl ? pages.fetched : dedup.checked);
@@ -41,7 +46,7 @@ function showTrends({ crawl, pages, sets }, dedup, time) {
     "level-title": crawl ? "Queue" : "Keys held",
     level: count(level),
     "level-note": crawl
-      ? `URLs, ${count(crawl.in_flight ?? 0)} in flight`
+      ? `URLs${inFlight(crawl)}`
       : `in ${plural(sets.length, "set")}${pages.fetched > 0 ? " and the crawl" : ""}`,
     repeats: repeats === null ? "–" : rate(repeats),
     "repeats-note": `${count(dedup.duplicates)} in all, ${percent(share(dedup.duplicates, dedup.checked))} of checks`,
@@ -160,6 +165,23 @@ function showSets({ crawl, sets }) {
   );
 }
 
+/** @param {ClusterNode} node */
+function nodeRow({ name, alive, idle, shards, fetched, archive_bytes }) {
+  const row = tableRow([name], [count(shards), count(fetched), bytes(archive_bytes)]);
+  const activity = idle ? ["Idle", "blue"] : ["Working", "green"];
+  const [state, tint] = alive ? activity : ["Stopped", "grey"];
+  row.children[0].after(element("td", "", element("span", `pill ${tint}`, state)));
+  return row;
+}
+
+/** @param {ClusterNode[]} nodes */
+function showNodes(nodes) {
+  byId("nodes-card").hidden = nodes.length === 0;
+  const running = nodes.filter((node) => node.alive).length;
+  setTexts({ "nodes-note": `${count(running)} of ${count(nodes.length)} running` });
+  setRows("nodes", nodes.map(nodeRow));
+}
+
 /** @param {Stats} stats @param {number} time In seconds. */
 export function showStats(stats, time) {
   // The charts follow what can move: the crawl or, once it has stopped, the sets.
@@ -173,6 +195,7 @@ export function showStats(stats, time) {
   showSeenSet(dedup);
   showOutcomes(stats);
   showSkipped(stats.skipped);
+  showNodes(stats.crawl?.nodes ?? []);
   showSets(stats);
 }
 
