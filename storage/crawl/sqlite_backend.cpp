@@ -201,9 +201,15 @@ class SqliteBackend final : public Backend, SeenUrls {
     const std::string row =
         fmt::format("{} WHERE ({}) = ({})", shape.name, column_list(shape.key()), marks(shape.key_size));
     sqlite::Database& database = connection_.database;
-    of(table) = {database.prepare(fmt::format("REPLACE INTO {}({}) VALUES({})", shape.name,
-                                              column_list(table), marks(shape.columns.size()))),
-                 database.prepare("DELETE FROM " + row),
+    std::string replace = fmt::format("REPLACE INTO {}({}) VALUES({})", shape.name, column_list(table),
+                                      marks(shape.columns.size()));
+    if (table == Table::hosts) {
+      // A host keeps its name, and rewriting that would dirty a page of its index for every change.
+      const auto changing = std::span(shape.columns).subspan(2);
+      replace += fmt::format(" ON CONFLICT(id) DO UPDATE SET ({}) = ({})", column_list(changing),
+                             column_list(changing, "excluded"));
+    }
+    of(table) = {database.prepare(replace), database.prepare("DELETE FROM " + row),
                  database.prepare(fmt::format("SELECT {} FROM {}", column_list(table), row))};
   }
 
