@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view trusted_root = "address ";
 constexpr std::size_t remembered_requisites = 4096;
-// A cookie may have expired since, but a thousand redirects to one login page must not fetch it each time.
-constexpr Duration gate_period = std::chrono::minutes(1);
 
 // The endpoints that a seed spells out itself. A name that merely resolves to one earns no trust.
 std::vector<IpAddress> spelled_addresses(const Url& url) {
@@ -163,20 +161,6 @@ void Admission::strengthen(UrlRecord& record, const FoundLink& link, std::string
     store_.forget_robots(url.origin());
     rejudge(record);
   }
-}
-
-// A redirect to a URL that has been fetched is followed in two cases, both the work of cookies: its chain has
-// come back to one of its own hops, or it leads to a gate whose cookie has been lost.
-bool Admission::follow_again(UrlRecord& record, std::string_view href, const Source& source) {
-  const auto page = store_.page(record.id);
-  if (!page || page->result != Result::redirected || !page->due_at) return true;
-  const bool lost_cookie = page->set_cookie && page->fetched_at < std::max(start_, wall_now() - gate_period);
-  if (page->chain != source.entry.chain && !lost_cookie) return true;
-  if (source.entry.hops > settings_.fetch.max_redirects) return false;
-  record.url = href;
-  store_.update_url(record, record.skip);
-  rejudge(record, source.entry);
-  return true;
 }
 
 // Pages are fetched in parallel, so the first path found to a URL need not be the shortest.

@@ -8,6 +8,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "config/settings.hpp"
@@ -46,6 +48,11 @@ class Admission {
   void note_checked(UrlId id, const Url& url);
   void note_answered_on_http(const Url& seed);
 
+  // gates.cpp: redirects to known URLs.
+
+  // Call when a page has been stored, before its links are admitted.
+  void note_answered(UrlId id, const Page& page);
+
   // review.cpp: rulings that time or settings have overtaken.
 
   // Queues some of the pages that have come due, and says whether there were any.
@@ -63,6 +70,8 @@ class Admission {
   bool reconsider(const Fingerprint& key, const FoundLink& link, std::string_view href, const Source& source);
   void strengthen(UrlRecord& record, const FoundLink& link, std::string_view href, const Source& source);
   bool follow_again(UrlRecord& record, std::string_view href, const Source& source);
+  void rescue(UrlId source, UrlId gate_id, const Page& gate);
+  bool ask_again(UrlId id);
   bool deserves_review(const UrlRecord& record, const Url& url);
   void review_one(UrlRecord& record);
   void rejudge(UrlRecord& record, QueueEntry entry = {});
@@ -79,6 +88,11 @@ class Admission {
   WallTime start_ = wall_now();
   std::uint32_t deepest_;  // no URL is deeper
   std::vector<Fingerprint> recent_requisites_;
+
+  // Redirects to a URL that is still queued, which may prove to be a gate: from that URL to their sources.
+  std::unordered_multimap<UrlId, UrlId> turned_away_;
+  std::unordered_set<UrlId> asked_again_;
+  WallTime last_gate_passed_;
 
   unsigned requested_;
   unsigned reviewing_ = 0;

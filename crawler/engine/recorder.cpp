@@ -221,6 +221,7 @@ void Recorder::record_page(Outcome& outcome, Archive::Stored stored, const std::
   store_.dequeue(host, job.entry);
   if (limited && !outcome.links.keys.empty() && !source.in_sitemap)
     store_.put_links(job.id, outcome.links.keys);
+  admission_.note_answered(job.id, page);
   if (is_check(job)) admission_.note_checked(job.id, job.url);
   if (job.kind == Kind::seed && !job.url.is_https() && page.status != 0)
     admission_.note_answered_on_http(job.url);

@@ -48,7 +48,7 @@ def test_a_bare_host_is_tried_with_https_and_then_with_http(crawler, tmp_path):
             for target in TWO_PAGES
         }
         assert crawler.why(seeds[1])["url"] == f"http://{seeds[1]}/"
-        assert "unavailable" not in said
+        assert "unavailable" not in said and crawler.why(f"https://{seeds[1]}/")["skip"] == "wrong_guess"
         assert "Nothing to do" in crawler.run(*seeds, "--allow-private", fetch=fetch)
 
 

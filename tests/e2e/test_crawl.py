@@ -253,6 +253,7 @@ def test_off_site_links_are_checked_once_and_not_crawled(crawler):
         with Site({"/": page("/a", *outward), "/a": page(*outward)}) as site:
             crawler.run(site.url(), "--check-external", "--allow-private")
     assert asked(other) == ["/gone", "/lost", "/moved", "/ok"]
+    assert crawler.why(outward[0])["skip"] == "checked_only"
     broken = {(b["url"], b["link"], b["referrer"]) for b in crawler.export("--broken")}
     assert broken == {(outward[1], outward[1], site.url()), (other.url("/lost"), outward[2], site.url())}
 

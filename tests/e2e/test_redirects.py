@@ -103,6 +103,22 @@ def test_a_gate_is_passed_again_by_a_run_that_has_lost_its_cookie(crawler):
     assert (stats["pages"]["fetched"], stats["pages"]["failed"]) == (4, 0)
 
 
+def test_pages_that_meet_one_gate_side_by_side_are_all_fetched(crawler):
+    with gated_site() as site:
+        crawler.run(*map(site.url, ["/a", "/b", "/c"]), "--per-host", 3)
+    assert crawler.stats()["pages"]["fetched"] == 3
+
+
+def test_a_gate_that_lets_nobody_through_costs_each_page_at_most_one_more_request(crawler):
+    links = [f"/{n}" for n in range(40)]
+    routes = {"/": page(*links), "/robots.txt": page(), "/form": page()}
+    routes["/login"] = with_cookie(redirect("/form"), "session=1")
+    with Site(routes, default=redirect("/login")) as site:
+        crawler.run(site.url(), "--per-host", 8)
+    assert max(map(site.pages().count, [*links, "/login"])) <= 2
+    assert crawler.stats()["pages"]["failed"] == 0
+
+
 def test_a_seed_s_redirects_bring_their_targets_into_scope_and_other_pages_do_not(crawler):
     crawler.dns.names = dict.fromkeys(["a.test", "www.a.test", "b.test", "c.test"], "127.0.0.1")
     with Site(default=page()) as site:

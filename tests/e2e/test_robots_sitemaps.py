@@ -171,7 +171,7 @@ def test_sitemaps_that_one_run_left_out_are_read_by_the_next(crawler, flags):
     with Site({"/robots.txt": plain("Sitemap: /map.xml")}, default=page()) as site:
         site.routes["/map.xml"] = sitemap(site.url("/listed"))
         crawler.run(site.url(), *flags)
-        assert asked(site) == ["/"]
+        assert asked(site) == ["/"] and crawler.why(site.url("/map.xml"))["skip"] == "sitemaps_off"
         crawler.run(site.url())
     assert asked(site) == ["/", "/listed", "/map.xml"]
 
