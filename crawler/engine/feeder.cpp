@@ -55,7 +55,7 @@ Job Feeder::make_job(const UrlRecord& record, Url url, bool leaf, const QueueEnt
 }
 
 void Feeder::enqueue(const UrlRecord& record, Url url, bool leaf, QueueEntry entry) {
-  const HostId host = store_.host_id(url.authority(), store_.keyer().shard_of_url(record.id));
+  const HostId host = store_.host_id(url.authority(), shard_of_url(record.id));
   store_.enqueue(host, record.id, entry);
   frontier_.offer(host, make_job(record, std::move(url), leaf, entry));
 }

@@ -18,6 +18,36 @@ bool may_have_new(const Links& links) {
   return std::ranges::any_of(links.verdicts, [](Verdict verdict) { return verdict != Verdict::seen; });
 }
 
+// Folds what is known of a page into its new answer. Returns whether it changed, if the two can be compared.
+std::optional<bool> merge(Outcome& outcome, const Page& previous) {
+  Page& page = outcome.page;
+  const bool had_answer = previous.result != Result::failed || !previous.retry;
+  if (outcome.type == Outcome::Type::not_modified) {
+    const Page fresh = std::exchange(page, previous);
+    page.fetched_at = fresh.fetched_at;
+    page.capture = fresh.capture;
+    if (!fresh.etag.empty()) page.etag = fresh.etag;
+    if (std::exchange(page.retry, false)) page.error.clear();
+    return false;
+  }
+  if (page.retry && had_answer && !(page.truncated && previous.truncated)) {
+    // An outage says nothing about the page, so its last answer stands.
+    const Page failure = std::exchange(page, previous);
+    page.error = failure.error;
+    page.retry = page.result != Result::failed;
+    return std::nullopt;
+  }
+  page.interval = previous.interval;
+  page.trail = previous.trail;
+  page.gone =
+      (page.status == 404 || page.status == 410) && (previous.result != Result::failed || previous.gone);
+  if (!had_answer || outcome.task.job.entry.hops > 0) return std::nullopt;
+  const bool changed = page.status != previous.status || page.text_hash != previous.text_hash ||
+                       page.location != previous.location;
+  if (!changed) page.changed_at = previous.changed_at;
+  return changed;
+}
+
 }  // namespace
 
 Recorder::Recorder(const Settings& settings, CrawlStore& store, Frontier& frontier, WallTime began,
@@ -137,36 +167,6 @@ void Recorder::record_robots(Outcome& outcome) {
     }
     store_.put_robots(origin, {wall_now(), std::move(*outcome.robots)});
   }
-}
-
-// Folds what is known of a page into its new answer. Returns whether it changed, if the two can be compared.
-std::optional<bool> Recorder::merge(Outcome& outcome, const Page& previous) {
-  Page& page = outcome.page;
-  const bool had_answer = previous.result != Result::failed || !previous.retry;
-  if (outcome.type == Outcome::Type::not_modified) {
-    const Page fresh = std::exchange(page, previous);
-    page.fetched_at = fresh.fetched_at;
-    page.capture = fresh.capture;
-    if (!fresh.etag.empty()) page.etag = fresh.etag;
-    if (std::exchange(page.retry, false)) page.error.clear();
-    return false;
-  }
-  if (page.retry && had_answer && !(page.truncated && previous.truncated)) {
-    // An outage says nothing about the page, so its last answer stands.
-    const Page failure = std::exchange(page, previous);
-    page.error = failure.error;
-    page.retry = page.result != Result::failed;
-    return std::nullopt;
-  }
-  page.interval = previous.interval;
-  page.trail = previous.trail;
-  page.gone =
-      (page.status == 404 || page.status == 410) && (previous.result != Result::failed || previous.gone);
-  if (!had_answer || outcome.task.job.entry.hops > 0) return std::nullopt;
-  const bool changed = page.status != previous.status || page.text_hash != previous.text_hash ||
-                       page.location != previous.location;
-  if (!changed) page.changed_at = previous.changed_at;
-  return changed;
 }
 
 traps::Step Recorder::step_of(const Outcome& outcome) {

@@ -46,7 +46,7 @@ class Recorder {
   void record(Outcome& outcome, std::span<const UrlId> ids);
   void record_page(Outcome& outcome, Archive::Stored stored, const std::optional<Page>& previous,
                    std::span<const UrlId> ids);
-  std::optional<bool> merge(Outcome& outcome, const Page& previous);
+
   void record_robots(Outcome& outcome);
   void record_skip(const Task& task);
   traps::Step step_of(const Outcome& outcome);

@@ -36,6 +36,10 @@ inline Shard shard_of_site(std::string_view site) {
   return static_cast<Shard>(Fingerprint(site, 0).high() >> 56U);
 }
 
+inline Shard shard_of_url(UrlId id) {
+  return static_cast<Shard>(id >> url_id_bits);
+}
+
 // Makes a crawl's fingerprints. Safe on any thread.
 struct Keyer {
   std::uint64_t seed = 0;
@@ -48,7 +52,7 @@ struct Keyer {
   }
 
   Shard shard_of(const Fingerprint& key) const { return sharded ? key.low() >> 24U : 0; }
-  Shard shard_of_url(UrlId id) const { return static_cast<Shard>(id >> url_id_bits); }
+
   Shard shard_of_host(HostId id) const { return sharded ? id >> host_id_bits : 0; }
 };
 
