@@ -27,6 +27,7 @@ class Archive {
 
   // Call before each commit, so that no row outlives the record that it points to.
   void sync();
+  void committed() { writer_.committed(); }
 
  private:
   CrawlStore& store_;

@@ -274,6 +274,7 @@ void Recorder::commit() {
   store_.set_fact("total.fresh.capacity", fresh.capacity);
   store_.set_fact("total.fresh.bytes", fresh.bytes);
   store_.commit();
+  archive_.committed();
   dirty_since_.reset();
   uncommitted_links_ = 0;
 }

@@ -1,9 +1,10 @@
 #include "storage/warc/writer.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <optional>
 #include <system_error>
-#include <vector>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -49,23 +50,58 @@ Writer::Writer(fs::path folder, std::uint64_t crawl_id, Position committed, Writ
       crawl_id_(crawl_id),
       options_(std::move(options)),
       end_(committed),
-      synced_(committed) {
-  remove_uncommitted_files();
-  if (end_.file != 0) reopen_last_file();
+      synced_(committed),
+      note_(folder_) {
+  const std::vector<std::uint32_t> files = files_with_tail();
+  if (files.empty() || note_.vouches_for(committed, folder_ / file_name(crawl_id_, files.back()))) {
+    remove_later_files(files);
+    if (end_.file != 0) reopen_last_file();
+  } else {
+    keep_tail(files.back());
+  }
+  note_.remove();
 }
 
-void Writer::remove_uncommitted_files() {
+// The numbers of the files that reach past end_, in order.
+std::vector<std::uint32_t> Writer::files_with_tail() const {
   std::error_code error;
-  std::vector<fs::path> uncommitted;
+  std::vector<std::uint32_t> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
     const auto number = file_number(crawl_id_, entry.path().filename().string());
-    if (number && *number > end_.file) uncommitted.push_back(entry.path());
+    if (number && *number >= end_.file && Position{*number, entry.file_size()} > end_)
+      files.push_back(*number);
   }
   if (error && error != std::errc::no_such_file_or_directory) fail("list", folder_, error.value());
-  for (const fs::path& file : uncommitted) {
-    if (::unlink(file.c_str()) != 0) fail("remove the unfinished", file);
+  std::ranges::sort(files);
+  return files;
+}
+
+void Writer::remove_later_files(const std::vector<std::uint32_t>& files) {
+  for (const std::uint32_t number : files) {
+    const fs::path file = folder_ / file_name(crawl_id_, number);
+    if (number > end_.file && ::unlink(file.c_str()) != 0) fail("remove the unfinished", file);
   }
-  if (!uncommitted.empty()) sync_folder(folder_);
+  if (!files.empty()) sync_folder(folder_);
+}
+
+// The records keep their places, so that the store that knew them still finds them.
+void Writer::keep_tail(std::uint32_t last_file) {
+  log::warning(
+      "{} holds more than the crawl has on record, as after restoring an older crawl.db. Those records are "
+      "kept, "
+      "but no export lists them; the archive continues in {}",
+      folder_.string(), file_name(crawl_id_, last_file + 1));
+  const fs::path last = folder_ / file_name(crawl_id_, last_file);
+  const std::uint64_t whole = size_without_torn_record(last, last_file == end_.file ? end_.size : 0);
+  if (whole == 0) {
+    fs::remove(last);
+  } else if (whole < fs::file_size(last)) {
+    fs::resize_file(last, whole);
+  }
+  // Until the store has moved past them, a note would vouch for these records too.
+  note_due_ = false;
+  synced_ = end_ = {last_file, whole};
+  start_file();
 }
 
 // Leaves file_ closed, so that the next record starts a new file, if this one cannot be continued.
@@ -89,6 +125,10 @@ void Writer::reopen_last_file() {
 }
 
 Location Writer::append(std::string_view record, std::string_view request) {
+  if (std::exchange(note_due_, false)) {
+    if (!note_.write(end_)) fail("write", note_.path());
+    sync_folder(note_.path().parent_path());
+  }
   if (!file_ || end_.size + request.size() + record.size() > options_.max_file_bytes) start_file();
   buffer_.append(request).append(record);
   end_.size += request.size() + record.size();
@@ -102,6 +142,10 @@ Position Writer::sync() {
   if (::fdatasync(file_.get()) != 0) fail("sync", path());
   if (end_.file != synced_.file) sync_folder(folder_);
   return synced_ = end_;
+}
+
+void Writer::committed() {
+  if (!std::exchange(note_due_, true)) note_.remove();
 }
 
 void Writer::start_file() {

@@ -1,8 +1,9 @@
 // Appends records to a crawl's numbered WARC files, each of which opens with a warcinfo record.
 //
 // The store is the truth about where the archive ends. Call sync(), then commit the position it returns
-// along with the rows that point into the archive. After any crash, a Writer made with the last committed
-// position cuts away what lies beyond it, so only whole files remain. It touches only files that bear its
+// along with the rows that point into the archive, then call committed(). After a crash, a Writer made with
+// the last committed position cuts away what lies beyond it, so only whole files remain. Records there that
+// no crash explains (tail.hpp) stay, and the archive goes on after them. It touches only files that bear its
 // crawl's id, and creates nothing until there is a record.
 //
 // For one thread. Failures, a full disk among them, throw Error; the Writer is then of no further use.
@@ -12,9 +13,11 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/descriptor.hpp"
 #include "storage/warc/format.hpp"
+#include "storage/warc/tail.hpp"
 
 namespace forager::warc {
 
@@ -33,9 +36,12 @@ class Writer {
 
   // Makes all that was appended safe from power loss. What is not synced may be lost on destruction.
   Position sync();
+  void committed();
 
  private:
-  void remove_uncommitted_files();
+  std::vector<std::uint32_t> files_with_tail() const;
+  void remove_later_files(const std::vector<std::uint32_t>& files);
+  void keep_tail(std::uint32_t last_file);
   void reopen_last_file();
   void start_file();
   void flush();
@@ -48,6 +54,8 @@ class Writer {
   std::string buffer_;  // Whole records that belong just before end_.
   Position end_;
   Position synced_;
+  TailNote note_;
+  bool note_due_ = true;  // The store has committed end_.
 };
 
 }  // namespace forager::warc

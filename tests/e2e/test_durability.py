@@ -180,6 +180,19 @@ def test_a_folder_of_a_newer_format_is_refused_untouched(crawler):
         assert "newer Forager" in crawler.forager.run(command, status=1).stderr
 
 
+def test_restoring_an_older_store_destroys_no_record(crawler, tmp_path):
+    with Site({"/": page("/a", "/b"), "/a": page(title="A"), "/b": page(title="B")}) as site:
+        crawler.run(site.url(), "--max-pages", 1)
+        shutil.copy(crawler.folder / "crawl.db", tmp_path / "backup")
+        crawler.run(site.url())
+        archived = contents(crawler.folder / "warc")
+        shutil.copy(tmp_path / "backup", crawler.folder / "crawl.db")
+        assert "Those records are kept" in crawler.run(site.url())
+        assert "are kept" not in crawler.run(site.url())
+    assert archived.items() < contents(crawler.folder / "warc").items()
+    assert [record["content_error"] for record in crawler.export("--content", "text")] == [None] * 3
+
+
 def test_a_kill_during_a_revisit_loses_no_schedule(crawler, tmp_path):
     with SimWeb(tmp_path, pages=600, hosts=2, page_bytes=1000, links=10, latency_ms=5, changing=0.5) as web:
         crawler.run(web.seed_file, "--per-host", 8)

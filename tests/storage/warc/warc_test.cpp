@@ -57,6 +57,7 @@ struct Archive {
     Writer writer(folder, crawl_id, end);
     const Location location = add(writer, capture);
     end = writer.sync();
+    writer.committed();
     return reader.read(location);
   }
 
@@ -197,6 +198,7 @@ TEST_CASE_FIXTURE(Archive, "files rotate, and a restart keeps exactly what was c
     Writer writer(folder, crawl_id, {}, small);
     for (int i = 0; i < 3; ++i) kept = add(writer, capture_of(body));
     end = writer.sync();
+    writer.committed();
     for (int i = 0; i < 4; ++i) add(writer, capture_of(body));
     CHECK(writer.sync().file == 4);
   }
@@ -217,6 +219,42 @@ TEST_CASE_FIXTURE(Archive, "files rotate, and a restart keeps exactly what was c
   CHECK(next.file == 2);
   CHECK((reader.read(kept).body == body));
   CHECK(reader.read(next).body == "next");
+  CHECK(is_whole_gzip(file(2)));
+}
+
+TEST_CASE_FIXTURE(Archive, "records that a restored store has forgotten are kept, less a torn one") {
+  round_trip(capture_of("one"));
+  const Position backup = end;
+  for (const unsigned alphabet : {4U, 256U}) round_trip(capture_of(noise(900'000, alphabet)));
+  std::string kept = test::read_file(file(1));
+  const std::string next(encoder.response(capture_of("two"), encoder.digest("two")).response);
+
+  SUBCASE("after a clean end") {}
+  SUBCASE("after a crash, wherever it tore") {
+    for (std::size_t size = 0; size <= next.size(); ++size) {
+      test::write_file(scratch / "torn", next + next.substr(0, size));
+      CHECK(size_without_torn_record(scratch / "torn", 0) == (size == next.size() ? 2 : 1) * next.size());
+    }
+    Writer crashed(folder, crawl_id, end);
+    crashed.append(next.substr(0, 100));
+    crashed.sync();
+  }
+  SUBCASE("when the note was restored too") {
+    REQUIRE(TailNote(folder).write(backup));
+    fs::last_write_time(file(1), fs::last_write_time(file(1)) + std::chrono::minutes(2));
+  }
+  SUBCASE("when some are damaged") {
+    kept[backup.size + 1] ^= 1;
+    test::write_file(file(1), kept);
+  }
+  {
+    Writer uncommitted(folder, crawl_id, backup);
+    CHECK(add(uncommitted, capture_of("three")).file == 2);
+    uncommitted.sync();
+  }
+  end = backup;
+  CHECK(round_trip(capture_of("four")).body == "four");
+  CHECK((test::read_file(file(1)) == kept));
   CHECK(is_whole_gzip(file(2)));
 }
 
