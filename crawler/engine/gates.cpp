@@ -55,7 +55,7 @@ void Admission::rescue(UrlId source, UrlId gate_id, const Page& gate) {
 // Queues a page that redirected, if it was asked before the latest gate's cookie came. Each gets one such
 // try.
 bool Admission::ask_again(UrlId id) {
-  if (!store_.owns(store_.keyer().shard_of_url(id))) return false;
+  if (!store_.owns(shard_of_url(id))) return false;
   const auto page = store_.page(id);
   if (!page || page->result != Result::redirected || page->fetched_at > last_gate_passed_) return false;
   if (asked_again_.size() >= most_remembered) asked_again_.clear();
