@@ -203,7 +203,8 @@ Decoder::Decoder() : state_(std::make_unique<State>()) {}
 
 Decoder::~Decoder() = default;
 
-Decoded Decoder::decode(std::string_view content_encoding, std::string_view wire, std::size_t max_bytes) {
+Decoded Decoder::decode(std::string_view content_encoding, std::string_view wire, std::size_t max_bytes,
+                        std::string_view content_type) {
   std::array<Format, max_layers> labels{};
   std::size_t layers = 0;
   while (!content_encoding.empty()) {
@@ -215,10 +216,15 @@ Decoded Decoder::decode(std::string_view content_encoding, std::string_view wire
 
   const std::size_t limit = std::min(max_bytes, std::numeric_limits<std::size_t>::max() / 2);
   Decoded result{wire};
-  while (layers > 0) {
-    const Decoded inner = state_->remove_layer(labels[--layers], result.body, limit);
+  const auto remove = [&](Format label) {
+    const Decoded inner = state_->remove_layer(label, result.body, limit);
     result = {inner.body, result.outcome == Outcome::whole ? inner.outcome : result.outcome};
-  }
+  };
+  while (layers > 0) remove(labels[--layers]);
+  // A server that compresses twice, or drops the label, or names gzip as a transfer coding.
+  const bool promises_text =
+      ascii::istarts_with(content_type, "text/") || ascii::istarts_with(content_type, "application/xhtml");
+  if (promises_text && is_gzip(result.body)) remove(Format::gzip);
   if (result.body.size() > limit) return {result.body.substr(0, limit), Outcome::cut};
   return result;
 }

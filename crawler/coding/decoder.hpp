@@ -1,8 +1,9 @@
 // Undoes an HTTP Content-Encoding: gzip, deflate (zlib or bare), br, zstd, and stacks of them.
 //
 // Servers mislabel bodies, so the bytes outrank the label: a body is decoded as what it is, and a coding
-// that was never applied, or has no known name, is skipped. Without a label nothing is decoded, so a
-// .gz file stays a .gz file. Memory is bounded by the caller's limit, whatever the input.
+// that was never applied, or has no known name, is skipped. Unlabelled gzip is undone only if the
+// Content-Type promises text, so a .gz file stays a .gz file.
+// Memory is bounded by the caller's limit, whatever the input.
 //
 // One Decoder per thread. It keeps its buffers, so once warm only Brotli allocates.
 #pragma once
@@ -31,7 +32,7 @@ class Decoder {
   ~Decoder();
 
   [[nodiscard]] Decoded decode(std::string_view content_encoding, std::string_view wire,
-                               std::size_t max_bytes);
+                               std::size_t max_bytes, std::string_view content_type = {});
 
  private:
   class State;

@@ -188,8 +188,8 @@ void ResponseReader::read_page(const Response& response, Outcome& outcome) {
   page.fetched_at = response.started;
   page.key = links_.key_of(job.url).high();
 
-  const coding::Decoded decoded =
-      decoder_.decode(response.headers.content_encoding, response.body, body_limit(settings_, job));
+  const coding::Decoded decoded = decoder_.decode(response.headers.content_encoding, response.body,
+                                                  body_limit(settings_, job), page.content_type);
   page.size = decoded.body.size();
   XXH128_canonical_t digest;
   const XXH128_hash_t hash = XXH3_128bits(decoded.body.data(), decoded.body.size());
@@ -242,7 +242,8 @@ std::shared_ptr<const Robots> ResponseReader::read_robots(const Response& respon
   if (!succeeded(response)) return nullptr;
 
   *outcome.robots =
-      decoder_.decode(response.headers.content_encoding, response.body, Robots::max_bytes + 1).body;
+      decoder_.decode(response.headers.content_encoding, response.body, Robots::max_bytes + 1, "text/plain")
+          .body;
   auto rules = std::make_shared<const Robots>(Robots::parse(*outcome.robots));
   if (job.robots_for.in_scope) {
     for (const std::string& location : rules->sitemaps()) links_.add(location, &job.url, link(Kind::sitemap));

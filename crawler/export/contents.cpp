@@ -55,7 +55,7 @@ class Converter {
     const warc::Record record =
         archives_.try_emplace(job.archive, folder_, job.archive).first->second.read(job.location);
     const std::string_view body =
-        decoder_.decode(content_codings(record.http_head), record.body, job.decoded_bytes).body;
+        decoder_.decode(content_codings(record.http_head), record.body, job.decoded_bytes, content_type).body;
     const html::ContentType type = html::parse_content_type(content_type);
     const html::ContentKind kind = html::classify(type, body);
     if (kind == html::ContentKind::html || kind == html::ContentKind::xhtml) {

@@ -29,6 +29,8 @@ def test_codings_are_read_whatever_their_label(crawler):
     codings = [
         ("gzip", gzip.compress),
         ("X-GZIP", gzip.compress),
+        ("identity", gzip.compress),
+        ("gzip", lambda data: gzip.compress(gzip.compress(data))),
         ("deflate", zlib.compress),
         ("deflate", lambda data: zlib.compress(data)[2:-4]),
         ("br", stored_brotli),
