@@ -71,13 +71,12 @@ class ClusterDriver final : public Driver {
   void await_start() override { sleep(Run::period); }
 
   Ending crawl() override {
-    std::string last_failure;
     while (!interruption()) {
       try {
         hold_lease();
         break;
       } catch (const postgres::Unavailable& failure) {
-        if (std::exchange(last_failure, failure.what()) != failure.what())
+        if (std::exchange(last_failure_, failure.what()) != failure.what())
           log::warning("{}; trying again", failure.what());
         sleep(reconnect_period);
       }
@@ -89,6 +88,7 @@ class ClusterDriver final : public Driver {
   // Returns when the crawl has ended.
   void hold_lease() {
     cluster::Lease lease(node_);
+    last_failure_.clear();
     const cluster::Lease::Run whole = lease.run();
     backdate(whole.age);
     cluster::Filters filters;
@@ -170,6 +170,7 @@ class ClusterDriver final : public Driver {
   CrawlReader reader_;
   Every stats_{stats_period};
   bool finished_ = false;
+  std::string last_failure_;  // an outage is reported once
 };
 
 }  // namespace

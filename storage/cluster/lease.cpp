@@ -1,13 +1,25 @@
 #include "storage/cluster/lease.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include <fmt/core.h>
 
 namespace forager::cluster {
 namespace {
 
-constexpr int renewals_per_lease = 10;
+// A renewal also looks for nodes that have come or gone, which a long lease must not delay.
+Duration renewal_period(Duration lease) {
+  return std::min(lease / 10, Duration(500));
+}
+
+// The monotonic clock stands still while a machine is suspended, and a lease does not.
+Duration uptime() {
+  timespec now{};
+  ::clock_gettime(CLOCK_BOOTTIME, &now);
+  return std::chrono::seconds(now.tv_sec) +
+         std::chrono::floor<Duration>(std::chrono::nanoseconds(now.tv_nsec));
+}
 
 // The rest of the lease is the margin in which requests in flight are abandoned.
 Duration safe_part(Duration lease) {
@@ -17,7 +29,7 @@ Duration safe_part(Duration lease) {
 }  // namespace
 
 Lease::Lease(const Node& node) : node_(node), connection_(connect(node.address(), "lease")) {
-  const Instant asked = instant_now();
+  const Duration asked = uptime();
   connection_.query("DELETE FROM leases WHERE node = $1", {node.id()});
   epoch_ = connection_.value<std::int64_t>(
       fmt::format("INSERT INTO leases(node, expires) VALUES($1, {} + $2) RETURNING epoch", clock_sql),
@@ -33,6 +45,10 @@ Lease::~Lease() {
     connection_.query("DELETE FROM leases WHERE epoch = $1", {epoch_});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the lease then expires by itself.
   }
+}
+
+bool Lease::holds() const {
+  return uptime() < safe_until_.load(std::memory_order_relaxed);
 }
 
 void Lease::check() const {
@@ -61,7 +77,7 @@ Lease::Share Lease::read_share(postgres::Connection& connection) {
 
 void Lease::renew(postgres::Connection& connection) {
   const Address& address = node_.address();
-  const Instant asked = instant_now();
+  const Duration asked = uptime();
   check();
   const std::string extend =
       fmt::format("UPDATE leases SET expires = {0} + $1 WHERE epoch = $2 AND expires > {0}", clock_sql);
@@ -93,12 +109,12 @@ void Lease::keep_renewing(const std::stop_token& stop) {
     std::condition_variable_any sleep;
     while (!stop.stop_requested()) {
       renew(connection);
-      sleep.wait_for(lock, stop, node_.address().lease / renewals_per_lease, [] { return false; });
+      sleep.wait_for(lock, stop, renewal_period(node_.address().lease), [] { return false; });
     }
   } catch (const Error& error) {
     const std::scoped_lock lock(mutex_);
     failure_ = error.what();
-    safe_until_ = Instant::min();
+    safe_until_ = Duration::min();
   }
 }
 
@@ -155,10 +171,18 @@ Lease::Allowance Lease::draw_pages(std::int64_t limit, std::int64_t held, bool w
 }
 
 bool Lease::try_finish() {
-  connection_.execute(
-      "BEGIN; SELECT FROM crawl FOR UPDATE;"
-      "UPDATE crawl SET finished = true WHERE NOT finished AND NOT EXISTS(SELECT FROM leases WHERE NOT idle) "
-      "AND NOT EXISTS(SELECT FROM shards WHERE epoch IS NULL) AND NOT EXISTS(SELECT FROM inbox); COMMIT");
+  constexpr std::string_view all_done =
+      "SELECT FROM crawl WHERE NOT finished AND NOT EXISTS(SELECT FROM leases WHERE NOT idle) "
+      "AND NOT EXISTS(SELECT FROM shards WHERE epoch IS NULL) AND NOT EXISTS(SELECT FROM inbox)";
+  // The lock costs a write, and an idle node may ask for hours. One message, so that no pause can hold it.
+  if (connection_.query(all_done) > 0) {
+    // A node that is away would otherwise take the next --revisit for the rest of this one.
+    connection_.execute(fmt::format(
+        "BEGIN; SELECT FROM crawl FOR UPDATE;"
+        "WITH ended AS (UPDATE crawl SET finished = true WHERE EXISTS({}) RETURNING 1) "
+        "UPDATE facts SET value = 0 WHERE name = 'revisit.open' AND EXISTS(SELECT FROM ended); COMMIT",
+        all_done));
+  }
   finished_ = connection_.value<bool>("SELECT finished FROM crawl");
   return finished_;
 }

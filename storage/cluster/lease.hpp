@@ -38,7 +38,7 @@ class Lease {
 
   std::int64_t epoch() const { return epoch_; }
   // Whether a request may be sent now. From any thread.
-  bool holds() const { return instant_now() < safe_until_.load(std::memory_order_relaxed); }
+  bool holds() const;
   // Throws postgres::Unavailable, with the cause, unless it holds.
   void check() const;
 
@@ -72,7 +72,7 @@ class Lease {
   const Node& node_;
   postgres::Connection connection_;  // for the owner's thread
   std::int64_t epoch_ = 0;
-  std::atomic<Instant> safe_until_;
+  std::atomic<Duration> safe_until_;  // since the machine started
   std::atomic<bool> unbalanced_ = false;
   std::atomic<bool> finished_ = false;
   mutable std::mutex mutex_;

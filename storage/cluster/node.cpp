@@ -88,8 +88,10 @@ Node::Node(Address address, const std::filesystem::path& folder,
       "INSERT INTO nodes(identity, name) VALUES($1, $2) ON CONFLICT(identity) DO UPDATE SET name = $2 "
       "RETURNING id",
       {identity, name});
+  // A lease of this node's own is that of a process that has died, since this one holds the folder.
   open_run(connection,
-           fmt::format("finished OR NOT EXISTS(SELECT FROM leases WHERE expires > {})", clock_sql));
+           fmt::format("finished OR NOT EXISTS(SELECT FROM leases WHERE node != {} AND expires > {})", id_,
+                       clock_sql));
   connection.execute("COMMIT");
 }
 
