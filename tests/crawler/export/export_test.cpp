@@ -105,7 +105,7 @@ TEST_CASE("duplicate labels agree with comparing every pair") {
   duplicates.find_near();
 
   int near = 0;
-  for (UrlId id = 1; id < hashes.size(); ++id) {
+  for (UrlId id = 1; id < std::ssize(hashes); ++id) {
     Duplicates::Label expected;
     for (UrlId other = id - 1; other > 0; --other) {
       if (digests[other] == digests[id]) expected = {other, true};
