@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "crawler/coding/decoder.hpp"
+#include "crawler/export/phrases.hpp"
 #include "crawler/html/content_type.hpp"
 #include "crawler/html/scanner.hpp"
 #include "storage/crawl/schema.hpp"
@@ -18,12 +19,28 @@
 namespace forager::exporting {
 namespace {
 
-// A request to a child is this, then the page's URL, a line break and its Content-Type.
+// A page in a request to a child is this, then its URL and its Content-Type, each on a line. A request for
+// content holds one page, and a request to compare holds two.
 struct Job {
   std::uint64_t archive = 0;
   warc::Location location;
   std::uint64_t decoded_bytes = 0;
 };
+
+// The first byte of a request.
+constexpr char content_mark = 'c';
+constexpr char compare_mark = '=';
+constexpr std::string_view alike = "alike";
+
+std::string describe(const std::optional<CaptureRecord>& capture, std::string_view url, const Page& page) {
+  Job job{.decoded_bytes = page.size};
+  if (capture) {
+    job.archive = capture->archive;
+    job.location = {capture->file, capture->offset, capture->length};
+  }
+  std::string message(reinterpret_cast<const char*>(&job), sizeof job);
+  return message.append(url).append("\n").append(page.content_type).append("\n");
+}
 
 // A head may spread its list of codings over several lines.
 std::string content_codings(std::string_view head) {
@@ -44,12 +61,27 @@ class Converter {
  public:
   Converter(std::filesystem::path folder, content::Style style) : folder_(std::move(folder)), style_(style) {}
 
-  std::string convert(std::string_view request) {
+  std::string answer(std::string_view request) {
+    const bool compares = request.front() == compare_mark;
+    request.remove_prefix(1);
+    if (!compares) return take_page(request, style_);
+    const Phrases phrases(take_page(request, content::Style::text));
+    // Neighbouring pages often have the same original.
+    if (request != last_original_) {
+      std::string original(request);
+      last_phrases_ = Phrases(take_page(request, content::Style::text));
+      last_original_ = std::move(original);
+    }
+    return std::string(phrases.nearly_equal(last_phrases_) ? alike : "");
+  }
+
+ private:
+  std::string take_page(std::string_view& request, content::Style style) {
     Job job;
     std::memcpy(&job, &request.front(), sizeof job);
     request.remove_prefix(sizeof job);
     const UrlResult url = Url::parse(ascii::take_until(request, '\n'));
-    const std::string_view content_type = request;
+    const std::string_view content_type = ascii::take_until(request, '\n');
     if (job.location.file == 0) throw Error("the page's body was not archived");
 
     const warc::Record record =
@@ -62,19 +94,20 @@ class Converter {
       const Encoding encoding = scanner_.scan(body, content_type).encoding;
       std::string page = html::to_utf8(body, content_type);
       if (kind == html::ContentKind::xhtml) close_empty_elements(page);
-      return content::extract(page, *url, style_, encoding);
+      return content::extract(page, *url, style, encoding);
     }
     const bool plain =
         ascii::iequals(type.essence, "text/plain") || ascii::iequals(type.essence, "text/markdown");
     return plain ? html::to_utf8(body, content_type) : "";
   }
 
- private:
   std::filesystem::path folder_;
   std::map<std::uint64_t, warc::Reader> archives_;
   coding::Decoder decoder_;
   html::Scanner scanner_;
   content::Style style_;
+  std::string last_original_;
+  Phrases last_phrases_{""};
 };
 
 }  // namespace
@@ -85,21 +118,30 @@ Contents::Contents(CrawlReader& crawl, const std::filesystem::path& folder, cont
       folder_(schema::archive_path(folder)),
       pool_(processes, {},
             [converter = std::make_shared<Converter>(folder_, style)](std::string_view request) {
-              return converter->convert(request);
+              return converter->answer(request);
             }) {}
 
 bool Contents::request(const PageRecord& record) {
   const Page& page = record.page;
   if (page.result != Result::fetched || page.size == 0) return false;
-  Job job{.decoded_bytes = page.size};
-  if (const auto capture = crawl_.capture(page.body)) {
-    job.archive = capture->archive;
-    job.location = {capture->file, capture->offset, capture->length};
-    ++pages_by_file_[{capture->archive, capture->file}];
-  }
-  std::string message(reinterpret_cast<const char*>(&job), sizeof job);
-  pool_.submit(message.append(record.url.url).append("\n").append(page.content_type));
+  const std::optional<CaptureRecord> capture = crawl_.capture(page.body);
+  if (capture) ++pages_by_file_[{capture->archive, capture->file}];
+  pool_.submit(content_mark + describe(capture, record.url.url, page));
   return true;
+}
+
+bool Contents::request_comparison(const PageRecord& record, std::string_view other_url, const Page& other) {
+  const std::optional<CaptureRecord> first = crawl_.capture(record.page.body);
+  const std::optional<CaptureRecord> second = crawl_.capture(other.body);
+  if (!first || !second) return false;
+  pool_.submit(compare_mark + describe(first, record.url.url, record.page) +
+               describe(second, other_url, other));
+  return true;
+}
+
+std::optional<bool> Contents::take_comparison() {
+  const content::Reply reply = pool_.take();
+  return reply.failed ? std::nullopt : std::optional(reply.text == alike);
 }
 
 void Contents::report_missing_files() {

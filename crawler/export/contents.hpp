@@ -1,8 +1,10 @@
-// Turns archived pages into text or Markdown, in child processes that read the archive themselves.
+// Turns archived pages into text or Markdown, or compares them, in child processes that read the archive
+// themselves. Answers are taken in the order of the requests.
 #pragma once
 
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include "crawler/content/extract.hpp"
 #include "crawler/content/process_pool.hpp"
@@ -21,7 +23,13 @@ class Contents {
   // The content of the oldest page requested; empty for a body that is neither HTML nor text.
   content::Reply take() { return pool_.take(); }
 
-  // Names each WARC file that a request needed and the folder lacks, and the node that wrote it.
+  // Starts to compare two pages' main content. False if either has no archived body.
+  bool request_comparison(const PageRecord& record, std::string_view other_url, const Page& other);
+
+  // Whether they are nearly the same; nothing if either could not be read.
+  std::optional<bool> take_comparison();
+
+  // Names each WARC file that a request for content needed and the folder lacks, and the node that wrote it.
   void report_missing_files();
 
  private:

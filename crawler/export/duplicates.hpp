@@ -1,4 +1,4 @@
-// Finds, for each page, the first page with the same body, or else with nearly the same text.
+// Finds, for each page, the first page with the same body, or else with nearly the same similarity hash.
 //
 // Two similarity hashes within three bits of each other agree on at least one of their four 16-bit bands
 // (Manku, Jain and Das Sarma, 2007). So the pages are sorted by each band in turn, in a temporary file, and

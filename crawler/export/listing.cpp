@@ -16,6 +16,8 @@ namespace {
 
 // Enough pages in hand to keep every child busy behind one slow page.
 constexpr std::size_t pages_ahead_per_process = 16;
+// Without content, rows are small and few of them need a child.
+constexpr std::size_t rows_ahead_per_process = 256;
 constexpr int max_redirect_chain = 100;
 
 struct PageEntry {
@@ -97,25 +99,42 @@ void write_urls(CrawlReader& crawl, const Options& options) {
   output.flush();
 }
 
-// Labels pages with the URLs of their originals.
+// Labels pages with the URLs of their originals. A similarity hash covers menus too, so it only proposes a
+// near-duplicate, and the two pages' main content decides.
 class Labeller {
  public:
-  explicit Labeller(CrawlReader& crawl) : crawl_(crawl) {
+  Labeller(CrawlReader& crawl, Contents& contents) : crawl_(crawl), contents_(contents) {
     add_bodies(crawl, duplicates_);
     duplicates_.find_exact();
     duplicates_.find_near();
   }
 
-  void label(PageEntry& entry) {
-    if (const auto found = duplicates_.label(entry.record.url.id, entry.record.page.digest)) {
-      (found->exact ? entry.duplicate_of : entry.near_duplicate_of) =
-          crawl_.url(found->original).value_or(UrlRecord()).url;
+  void propose(PageEntry& entry) {
+    const auto found = duplicates_.label(entry.record.url.id, entry.record.page.digest);
+    if (!found) return;
+    std::string url = crawl_.url(found->original).value_or(UrlRecord()).url;
+    if (found->exact) {
+      entry.duplicate_of = std::move(url);
+    } else if (contents_.request_comparison(entry.record, url,
+                                            crawl_.page(found->original).value_or(Page()))) {
+      entry.near_duplicate_of = std::move(url);
     }
   }
 
+  void confirm(PageEntry& entry) {
+    if (entry.near_duplicate_of.empty()) return;
+    const std::optional<bool> alike = contents_.take_comparison();
+    if (!alike) ++unreadable_;
+    if (!alike.value_or(false)) entry.near_duplicate_of.clear();
+  }
+
+  std::size_t unreadable() const { return unreadable_; }
+
  private:
   CrawlReader& crawl_;
+  Contents& contents_;
   Duplicates duplicates_;
+  std::size_t unreadable_ = 0;
 };
 
 // Walks back through redirects, from a URL that failed to the page whose link is to be mended.
@@ -153,36 +172,41 @@ void write_pages(CrawlReader& crawl, const std::filesystem::path& folder, const 
     write_urls(crawl, options);
     return;
   }
-  std::optional<Contents> contents;
+  Contents contents(crawl, folder, options.content.value_or(content::Style::text), options.processes);
   PageEntry blank;
   if (options.content) {
     require_archive(crawl, "--content");
-    contents.emplace(crawl, folder, *options.content, options.processes);
     blank.content.emplace();
   }
   Output output(options.output);
   Table table(output, options.format, blank);
-  Labeller labeller(crawl);
+  Labeller labeller(crawl, contents);
 
   std::deque<PageEntry> waiting;
   std::size_t failures = 0;
   const auto write_down_to = [&](std::size_t most) {
     for (; waiting.size() > most; waiting.pop_front()) {
       PageEntry& entry = waiting.front();
-      if (entry.awaits_content) entry.content = contents->take();
+      labeller.confirm(entry);
+      if (entry.awaits_content) entry.content = contents.take();
       if (entry.awaits_content && entry.content->failed) ++failures;
       table.add(entry);
     }
   };
   each_page(crawl, options.filter, [&](PageRecord& record) {
     PageEntry& entry = waiting.emplace_back(PageEntry{.record = std::move(record), .content = blank.content});
-    labeller.label(entry);
-    entry.awaits_content = contents && contents->request(entry.record);
-    write_down_to(contents ? pages_ahead_per_process * options.processes : 0);
+    labeller.propose(entry);
+    entry.awaits_content = options.content && contents.request(entry.record);
+    write_down_to((options.content ? pages_ahead_per_process : rows_ahead_per_process) * options.processes);
   });
   write_down_to(0);
   output.flush();
-  if (contents) contents->report_missing_files();
+  contents.report_missing_files();
+  if (labeller.unreadable() > 0) {
+    log::warning(
+        "possible near-duplicates left unlabelled, since a body could not be read from this folder: {}",
+        labeller.unreadable());
+  }
   if (failures > 0)
     log::warning("pages whose content could not be extracted: {}; see content_error", failures);
 }

@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from crawling import prose
 from sites import Raw, Reply, Site, in_turn, page, plain, redirect
 
 WARCIO = Path(__file__).parent / "warcio"
@@ -94,6 +95,34 @@ def test_json_lines_describe_every_answer(forager, site):
     table = list(csv.DictReader(io.StringIO(export(forager, "--format", "csv"))))
     assert list(table[0]) == list(home)
     assert [row["url"] for row in table] == [line["url"] for line in found.values()]
+
+
+def test_a_shared_menu_makes_no_near_duplicates(forager):
+    menu = "".join(f"<li><a href=/>{prose(100 + n, 3)}</a>" for n in range(3000))
+
+    def under_menu(text):
+        return Reply(f"<ul>{menu}</ul><p>{text}")
+
+    chinese = "".join(chr(0x4E00 + n * n % 9973) for n in range(3000))
+    routes = {
+        "/one": under_menu(prose(1, 40)),
+        "/other": under_menu(prose(2, 40)),
+        "/one-more": under_menu(prose(1, 40) + " more"),
+        "/zh": Reply(f"<meta charset=utf-8><p>{chinese}"),
+        "/zh-more": Reply(f"<meta charset=utf-8><p>新{chinese}"),
+    }
+    with Site({"/": page(*routes), **routes}) as site:
+        crawl(forager, site)
+
+    def labels(*options):
+        found = records(forager, site, *options).items()
+        return {path: line["near_duplicate_of"] for path, line in found if line["near_duplicate_of"]}
+
+    assert labels() == {"/one-more": site.url("/one"), "/zh-more": site.url("/zh")}
+    assert labels("--content", "markdown") == labels()
+    (forager.folder / "forager-data" / "warc").rename(forager.folder / "elsewhere")
+    assert labels() == {}
+    assert "could not be read from this folder: 3" in forager.run("export").stderr
 
 
 def test_filters(forager, site):
