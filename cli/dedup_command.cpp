@@ -162,7 +162,7 @@ int run(const Arguments& arguments, const Settings& settings) {
   if (arguments.has("--name") && !remember)
     throw UsageError("--name needs a folder to keep the set in: add -d DIR");
   const std::string name = arguments.text("--name").value_or("dedup");
-  auto options = sets::Options::from(settings);
+  auto options = sets::Options::from(settings, dedup_key_version);
   options.temporary = !remember;
   // With -d the batches are large from the start, and take their share of the memory.
   options.seen.table_bytes = remember ? table_bytes / 2 : table_bytes;

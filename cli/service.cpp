@@ -6,6 +6,7 @@
 #include "base/log.hpp"
 #include "config/settings.hpp"
 #include "crawler/engine/open_reader.hpp"
+#include "crawler/url/key.hpp"
 #include "storage/sets/service.hpp"
 #include "web/api/presence.hpp"
 #include "web/api/routes.hpp"
@@ -79,7 +80,7 @@ Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::ma
   }
 
   allow_all_descriptors();
-  sets::SetService& sets = parts_->sets.emplace(sets::Options::from(settings));
+  sets::SetService& sets = parts_->sets.emplace(sets::Options::from(settings, dedup_key_version));
   // Most crawls never use a named set, and so get no file for them. A service alone must fail now, not at
   // its first request, if the folder is in use.
   if (crawl == nullptr) sets.call(&sets::Keyspace::create_file);

@@ -1,6 +1,8 @@
 #include "crawler/engine/open_reader.hpp"
 
+#include "crawler/url/key.hpp"
 #include "storage/cluster/cluster_source.hpp"
+#include "storage/seen/key_version.hpp"
 
 namespace forager {
 
@@ -13,8 +15,14 @@ bool may_have_crawl(const Settings& settings) {
 }
 
 CrawlReader open_reader(const Settings& settings) {
-  if (settings.cluster.url.empty()) return CrawlReader(settings.data_dir);
-  return CrawlReader(cluster::open_source(cluster_address(settings)));
+  const bool solo = settings.cluster.url.empty();
+  CrawlReader reader =
+      solo ? CrawlReader(settings.data_dir) : CrawlReader(cluster::open_source(cluster_address(settings)));
+  reader.query("SELECT max(value) FROM facts WHERE name = 'key_version'", {}, [&](Row& row) {
+    require_known_keys(solo ? "the crawl in " + settings.data_dir : "the cluster's crawl",
+                       row.next<std::int64_t>(), dedup_key_version);
+  });
+  return reader;
 }
 
 }  // namespace forager

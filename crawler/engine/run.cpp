@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "crawler/url/key.hpp"
+#include "storage/seen/key_version.hpp"
 
 namespace forager {
 namespace {
@@ -37,6 +38,12 @@ Worker::Limits limits_for(const CrawlSettings& settings, std::size_t lanes) {
           {std::max<std::size_t>(kept / lanes, 1), body_memory / lanes}};
 }
 
+// Comes before the recorder, which repairs the archive.
+CrawlStore& with_known_keys(CrawlStore& store, const Settings& settings) {
+  require_known_keys("the crawl in " + settings.data_dir, store.fact("key_version"), dedup_key_version);
+  return store;
+}
+
 }  // namespace
 
 Run::Run(const Settings& settings, Backend& backend, CookieJar& cookies, Options options)
@@ -45,7 +52,7 @@ Run::Run(const Settings& settings, Backend& backend, CookieJar& cookies, Options
       store_(backend),
       frontier_(settings, lanes_, [this](std::size_t lane) { workers_[lane].wake(); }),
       intake_(store_.seen()),
-      recorder_(settings, store_, frontier_, options_.began,
+      recorder_(settings, with_known_keys(store_, settings), frontier_, options_.began,
                 [this](const Parcel& parcel) { relay(parcel); }) {
   store_.set_fact("key_version", dedup_key_version);
   Worker::Limits limits = limits_for(settings.crawl, lanes_);

@@ -49,11 +49,12 @@ struct Keyspace::Key {
   std::uint64_t last_use = 0;  // The commit that it was, or will be, part of.
 };
 
-Options Options::from(const Settings& settings) {
+Options Options::from(const Settings& settings, std::uint32_t key_version) {
   return {.folder = settings.data_dir,
           .seen = SeenOptions::from(settings.dedup),
           .max_names = settings.service.max_sets,
-          .max_filter_bytes = settings.service.max_filter_memory};
+          .max_filter_bytes = settings.service.max_filter_memory,
+          .key_version = key_version};
 }
 
 Keyspace::Keyspace(Options options) : options_(std::move(options)) {
@@ -68,7 +69,9 @@ Keyspace::~Keyspace() = default;
 void Keyspace::create_file() {
   if (database_) return;
   lock_.emplace(options_.folder, "sets.lock");
-  database_.emplace(open_database(options_.folder, sqlite::Access::read_write));
+  sqlite::Database database = open_database(options_.folder, sqlite::Access::read_write);
+  record_key_version(database, options_.folder, options_.key_version);
+  database_.emplace(std::move(database));
   for (auto& [id, info] : read_names(*database_)) {
     auto key = std::make_unique<Key>(Key{id, info});
     if (info.kind != Kind::set) {

@@ -50,9 +50,11 @@ struct Options {
   std::uint64_t max_filter_bytes = std::uint64_t{1} << 30U;
   // All sets' caches and tables together. Past it, those used longest ago give theirs back.
   std::uint64_t max_working_bytes = std::uint64_t{256} << 20U;
+  // Of the way in which callers make members of URLs. A file with a later one is refused.
+  std::uint32_t key_version = 1;
   std::function<WallTime()> clock = wall_now;
 
-  static Options from(const Settings& settings);
+  static Options from(const Settings& settings, std::uint32_t key_version);
 };
 
 class Keyspace {

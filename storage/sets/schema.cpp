@@ -1,5 +1,6 @@
 #include "storage/sets/schema.hpp"
 
+#include "storage/seen/key_version.hpp"
 #include "storage/seen/seen_set.hpp"
 
 namespace forager::sets {
@@ -16,6 +17,11 @@ CREATE TABLE filter_log (
 CREATE INDEX filter_log_by_name ON filter_log (name_id);
 )";
 
+constexpr std::string_view version_2 = R"(
+CREATE TABLE key_version (version INTEGER NOT NULL);
+INSERT INTO key_version VALUES (1);
+)";
+
 }  // namespace
 
 std::filesystem::path database_path(const std::filesystem::path& folder) {
@@ -23,13 +29,22 @@ std::filesystem::path database_path(const std::filesystem::path& folder) {
 }
 
 sqlite::Database open_database(const std::filesystem::path& folder, sqlite::Access access) {
-  return {database_path(folder), {application_id, {version_1}}, access};
+  return {database_path(folder), {application_id, {version_1, version_2}}, access};
 }
 
 sqlite::Database temporary_database() {
   sqlite::Database database = sqlite::Database::temporary();
   database.execute(version_1);
+  database.execute(version_2);
   return database;
+}
+
+void record_key_version(sqlite::Database& database, const std::filesystem::path& folder,
+                        std::int64_t version) {
+  const std::int64_t stored =
+      database.prepare("SELECT version FROM key_version").value<std::int64_t>().value_or(0);
+  require_known_keys(database_path(folder).string(), stored, version);
+  if (stored < version) database.prepare("UPDATE key_version SET version = ?").run(version);
 }
 
 std::vector<std::pair<std::int64_t, KeyInfo>> read_names(sqlite::Database& database) {

@@ -14,6 +14,9 @@ namespace forager::sets {
 std::filesystem::path database_path(const std::filesystem::path& folder);
 sqlite::Database open_database(const std::filesystem::path& folder, sqlite::Access access);
 sqlite::Database temporary_database();
+// Throws Error, and writes nothing, if the database has a later one.
+void record_key_version(sqlite::Database& database, const std::filesystem::path& folder,
+                        std::int64_t version);
 
 // Every row of the names table with its id, and with the statistics of its last commit.
 std::vector<std::pair<std::int64_t, KeyInfo>> read_names(sqlite::Database& database);

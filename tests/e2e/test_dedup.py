@@ -4,7 +4,9 @@ import gzip
 import json
 import random
 import select
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -100,3 +102,22 @@ def test_exact_with_a_useless_filter_and_no_cache(forager):
     assert forager.run("dedup", *poor, input="".join(lines)).stdout.splitlines(True) == list(
         dict.fromkeys(lines)
     )
+
+
+def test_sets_from_before_key_versions_open_and_newer_ones_are_refused_untouched(forager):
+    path = forager.folder / "kept" / "sets.db"
+
+    def change(script):
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(script)
+
+    url = "http://site.test/\n"
+    assert forager.run("dedup", "-d", "kept", input=url).stdout == url
+    change("DROP TABLE key_version; PRAGMA user_version = 1")
+    assert forager.run("dedup", "-d", "kept", input=url).stdout == ""
+
+    change("UPDATE key_version SET version = 999")
+    before = path.read_bytes()
+    for command in (["dedup"], ["serve", "--listen", "127.0.0.1:0"]):
+        assert "dedup keys of version 999" in forager.run(*command, "-d", "kept", input=url, status=1).stderr
+    assert path.read_bytes() == before

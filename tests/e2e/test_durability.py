@@ -166,11 +166,14 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_folder_of_a_newer_format_is_refused_untouched(crawler):
+@pytest.mark.parametrize(
+    "change", ["PRAGMA user_version = 999", "UPDATE facts SET value = 999 WHERE name = 'key_version'"]
+)
+def test_a_folder_of_a_newer_format_is_refused_untouched(crawler, change):
     with Site({"/": page("/a")}) as site:
         crawler.run(site.url(), "--max-pages", 1)
-        with closing(sqlite3.connect(crawler.folder / "crawl.db")) as database:
-            database.execute("PRAGMA user_version = 999")
+        with closing(sqlite3.connect(crawler.folder / "crawl.db")) as database, database:
+            database.execute(change)
         with crawler.warc_files()[0].open("ab") as file:
             file.write(b"what a later release may have added")
         before = contents(crawler.folder)
