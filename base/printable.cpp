@@ -1,19 +1,20 @@
 #include "base/printable.hpp"
 
+#include <cstdint>
+
+#include <unicode/utf8.h>
+
 namespace forager {
 
 std::string printable(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::string result;
   result.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool c1 = byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
-    if (c1) ++i;
-    if (c1 || byte < 0x20 || byte == 0x7F) {
-      result += "\uFFFD";
-    } else {
-      result += text[i];
-    }
+  for (std::size_t end = 0; end < text.size();) {
+    const std::size_t start = end;
+    UChar32 code = 0;                        // Negative for ill-formed bytes.
+    U8_NEXT(bytes, end, text.size(), code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
+    result += code < 0x20 || (code >= 0x7F && code < 0xA0) ? "\uFFFD" : text.substr(start, end - start);
   }
   return result;
 }

@@ -6,7 +6,7 @@
 
 namespace forager {
 
-// `text` with each C0 or C1 control character, line breaks included, replaced by U+FFFD.
+// `text` as valid UTF-8: U+FFFD replaces ill-formed bytes and C0 and C1 controls, line breaks included.
 std::string printable(std::string_view text);
 
 }  // namespace forager

@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <map>
 
-#include <sched.h>
-
 #include "base/error.hpp"
+#include "base/resources.hpp"
 #include "cli/command.hpp"
 #include "config/settings.hpp"
 #include "config/values.hpp"
@@ -14,11 +13,6 @@ namespace forager::cli {
 namespace {
 
 using exporting::Format;
-
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
-}
 
 exporting::Filter read_filter(const Arguments& arguments) {
   exporting::Filter filter;

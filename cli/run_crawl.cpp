@@ -13,6 +13,7 @@
 #include "crawler/engine/crawl.hpp"
 #include "crawler/engine/open_reader.hpp"
 #include "crawler/seeds/seeds.hpp"
+#include "crawler/url/credentials.hpp"
 
 namespace forager::cli {
 namespace {
@@ -72,7 +73,7 @@ class CrawlRun {
       if (!std::exchange(warned_of_login_, true)) {
         log::warning("a login in a seed is not used, since URLs are stored and shown; set it in fetch.hosts");
       }
-      seed.url = *Url::parse(std::string(seed.url.origin()).append(seed.url.target()));
+      seed.url = without_credentials(seed.url);
     }
     if (first_seeds_.size() < seeds_to_explain) first_seeds_.push_back(seed);
     batch_.push_back(std::move(seed));

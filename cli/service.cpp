@@ -1,9 +1,9 @@
 #include "cli/service.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include "base/log.hpp"
+#include "base/resources.hpp"
 #include "config/settings.hpp"
 #include "crawler/engine/open_reader.hpp"
 #include "crawler/url/key.hpp"
@@ -50,14 +50,6 @@ auto crawl_opener(const Settings& settings) {
   };
 }
 
-// The usual soft limit, 1,024, is less than service.max_connections needs.
-void allow_all_descriptors() {
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
-  }
-}
-
 }  // namespace
 
 // The servers go first, since they use the sets.
@@ -79,7 +71,7 @@ Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::ma
     return;
   }
 
-  allow_all_descriptors();
+  raise_open_file_limit();
   sets::SetService& sets = parts_->sets.emplace(sets::Options::from(settings, dedup_key_version));
   // Most crawls never use a named set, and so get no file for them. A service alone must fail now, not at
   // its first request, if the folder is in use.

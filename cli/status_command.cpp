@@ -7,19 +7,11 @@
 #include "config/settings.hpp"
 #include "config/values.hpp"
 #include "crawler/engine/open_reader.hpp"
-#include "crawler/url/encoding.hpp"
 #include "storage/sets/schema.hpp"
 #include "web/api/status.hpp"
 
 namespace forager::cli {
 namespace {
-
-// A name is any bytes that a client chose.
-std::string shown(std::string_view name) {
-  std::string text;
-  append_as_utf8(text, name, Encoding::utf8);
-  return printable(text);
-}
 
 void row(std::string_view label, std::uint64_t count, std::string_view note = "") {
   fmt::print("  {:<22}{:>14}{}{}\n", label, grouped(count), note.empty() ? "" : "   ", note);
@@ -50,7 +42,7 @@ void print_nodes(const std::vector<NodeStatus>& nodes) {
   for (const NodeStatus& node : nodes) {
     const std::string_view activity = node.idle ? "idle" : "working";
     fmt::print(line, node.alive ? activity : "stopped", grouped(node.shards), grouped(node.fetched),
-               grouped(node.requests), rounded_size(node.archive_bytes), shown(node.name));
+               grouped(node.requests), rounded_size(node.archive_bytes), printable(node.name));
   }
 }
 
@@ -98,14 +90,14 @@ void print_status(const api::Status& status, const Settings& settings) {
     fmt::print("No crawl in {}\n", printable(settings.data_dir));
   }
   for (const sets::KeyInfo& set : status.sets) {
-    fmt::print("\nSet {}\n", shown(set.name));
+    fmt::print("\nSet {}\n", printable(set.name));
     row("keys", set.stats.keys,
         set.forget_after ? "each forgotten after " + config::format_duration(*set.forget_after) : "");
     print_dedup(set.stats);
   }
   if (!status.filters.empty()) fmt::print("\nFilters\n");
   for (const sets::KeyInfo& filter : status.filters) {
-    row(shown(filter.name), filter.stats.keys, "items in " + rounded_size(filter.stats.memory_bytes));
+    row(printable(filter.name), filter.stats.keys, "items in " + rounded_size(filter.stats.memory_bytes));
   }
 }
 

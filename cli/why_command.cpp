@@ -8,16 +8,13 @@
 #include "crawler/engine/open_reader.hpp"
 #include "crawler/explain/explain.hpp"
 #include "crawler/seeds/seed.hpp"
-#include "crawler/url/encoding.hpp"
 #include "web/api/records.hpp"
 
 namespace forager::cli {
 namespace {
 
 void row(std::string_view label, std::string_view text) {
-  std::string valid;
-  append_as_utf8(valid, text, Encoding::utf8);
-  fmt::print("  {:<13}{}\n", label, printable(valid));
+  fmt::print("  {:<13}{}\n", label, printable(text));
 }
 
 void print_page(const Page& page) {

@@ -5,11 +5,11 @@
 #include <span>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/ascii.hpp"
 #include "base/error.hpp"
+#include "base/resources.hpp"
 #include "simweb/server.hpp"
 
 namespace forager::simweb {
@@ -65,10 +65,7 @@ void print_line(const std::string& line) {
 
 void serve(const Options& options) {
   // A crawler may keep a connection to every host.
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
-  }
+  raise_open_file_limit();
   // NOLINTNEXTLINE(bugprone-signal-handler): _exit is safe in a handler, and nothing needs saving.
   std::signal(SIGALRM, [](int /*signal*/) { ::_exit(0); });
   ::alarm(options.seconds);

@@ -30,11 +30,6 @@ Summary Driver::drive() {
   return {ending, before, last.stats, last.elapsed};
 }
 
-SeenOptions Driver::seen_options() const {
-  const DedupSettings& dedup = settings_.dedup;
-  return {.error_rate = dedup.error_rate, .capacity = dedup.capacity, .cache_bytes = dedup.cache};
-}
-
 void Driver::signal(std::atomic<bool>& flag) {
   const std::scoped_lock lock(mutex_);
   if (flag.exchange(true)) return;

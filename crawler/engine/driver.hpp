@@ -46,7 +46,7 @@ class Driver : public CrawlControl {
   virtual Ending crawl() = 0;
 
   const Settings& settings() const { return settings_; }
-  SeenOptions seen_options() const;
+  SeenOptions seen_options() const { return SeenOptions::from(settings_.dedup); }
   CookieJar& cookies() { return cookies_; }
 
   // Counts this much time as already spent towards --max-time.

@@ -1,17 +1,16 @@
 #include "crawler/engine/link_collector.hpp"
 
+#include "crawler/url/credentials.hpp"
+
 namespace forager {
 
 const Url* LinkCollector::add(std::string_view href, const Url* base, FoundLink link, Encoding encoding) {
   ++links_.total;
-  UrlError error = url_.assign(href, base, encoding);
-  if (error == UrlError::none && !url_.credentials().empty()) {
-    error = url_.assign(scratch_.assign(url_.origin()).append(url_.target()));
-  }
-  if (error != UrlError::none) {
+  if (const UrlError error = url_.assign(href, base, encoding); error != UrlError::none) {
     ++(error == UrlError::other_scheme ? links_.other_scheme : links_.invalid);
     return nullptr;
   }
+  if (!url_.credentials().empty()) url_ = without_credentials(url_);
   links_.add(url_.href(), link, keys_.key_of(url_, link.nofollow));
   return &url_;
 }

@@ -31,7 +31,6 @@ class LinkCollector {
   UrlKeys keys_;
   Links links_;
   Url url_;
-  std::string scratch_;
 };
 
 }  // namespace forager

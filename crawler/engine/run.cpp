@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include <sched.h>
-#include <sys/resource.h>
-
+#include "base/resources.hpp"
 #include "crawler/url/key.hpp"
 #include "storage/seen/key_version.hpp"
 
@@ -19,19 +17,13 @@ constexpr std::size_t most_connections_kept = 8192;
 constexpr std::size_t body_memory = std::size_t{512} << 20U;
 
 std::size_t lane_count(const CrawlSettings& settings) {
-  cpu_set_t cores;
-  const int usable = ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::min<std::size_t>(settings.threads != 0 ? settings.threads : static_cast<std::uint32_t>(usable),
+  return std::min<std::size_t>(settings.threads != 0 ? settings.threads : usable_cores(),
                                settings.connections);
 }
 
 // Raises the limit on open files as far as it goes, and shares out most of it.
 Worker::Limits limits_for(const CrawlSettings& settings, std::size_t lanes) {
-  rlimit files{};
-  ::getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &files);
-  const std::size_t sockets = files.rlim_max / 4 * 3;
+  const std::size_t sockets = raise_open_file_limit() / 4 * 3;
   const std::size_t in_flight = std::min<std::size_t>(settings.connections, sockets / 2);
   const std::size_t kept = std::min(std::max(most_connections_kept, in_flight), sockets - in_flight);
   return {std::max<std::size_t>(in_flight / lanes, 1),

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "crawler/url/credentials.hpp"
 #include "crawler/url/host.hpp"
 #include "crawler/url/key.hpp"
 #include "storage/crawl/schema.hpp"
@@ -73,7 +74,7 @@ std::string_view name_of(Fate fate) {
 
 Explanation explain(CrawlReader& reader, const Url& url) {
   const CrawlReader::Snapshot snapshot(reader);
-  Explanation explanation{account_of(reader, *Url::parse(std::string(url.origin()).append(url.target())))};
+  Explanation explanation{account_of(reader, without_credentials(url))};
 
   std::vector<UrlId> visited{explanation.account.url.id};
   while (explanation.destination().fate == Fate::redirected && visited.size() <= most_steps) {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <iterator>
-
-#include <fmt/core.h>
 
 #include "crawler/url/encoding.hpp"
 
@@ -53,21 +50,6 @@ bool may_be_formula(std::string_view text) {
 }
 
 }  // namespace
-
-void append_json_string(std::string& out, std::string_view text) {
-  static constexpr ByteSet special = special_bytes("\"\\");
-  out += '"';
-  append_escaped(out, text, special, [&](std::uint8_t code) {
-    if (code == '"' || code == '\\') {
-      out += {'\\', static_cast<char>(code)};
-    } else if (code == '\n' || code == '\t') {
-      out += code == '\n' ? "\\n" : "\\t";
-    } else {
-      fmt::format_to(std::back_inserter(out), "\\u{:04x}", code);
-    }
-  });
-  out += '"';
-}
 
 void append_csv_cell(std::string& out, std::string_view text) {
   static constexpr ByteSet special = special_bytes("\"");

@@ -1,4 +1,4 @@
-// Keeps text from the web text in each output format. Whatever the bytes, the result is valid UTF-8 and
+// Keeps text from the web text in CSV and XML. Whatever the bytes, the result is valid UTF-8 and
 // holds no character that a terminal would act on, beyond tabs and line breaks.
 #pragma once
 
@@ -6,8 +6,6 @@
 #include <string_view>
 
 namespace forager::exporting {
-
-void append_json_string(std::string& out, std::string_view text);
 
 // RFC 4180. A cell that a spreadsheet would take for a formula starts with an apostrophe.
 void append_csv_cell(std::string& out, std::string_view text);

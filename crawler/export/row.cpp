@@ -2,12 +2,18 @@
 
 #include <utility>
 
+#include "base/json_writer.hpp"
 #include "crawler/export/escape.hpp"
 
 namespace forager::exporting {
 
 void Row::text(std::string_view name, std::string_view value) {
-  if (begin_field(name)) (syntax_ == Syntax::json ? append_json_string : append_csv_cell)(line_, value);
+  if (!begin_field(name)) return;
+  if (syntax_ == Syntax::json) {
+    JsonWriter(line_).value(value);
+  } else {
+    append_csv_cell(line_, value);
+  }
 }
 
 void Row::text_or_null(std::string_view name, std::string_view value) {

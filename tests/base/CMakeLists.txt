@@ -1,1 +1,1 @@
-forager_tests(base PkgConfig::zlib)
+forager_tests(base PkgConfig::zlib Boost::json)

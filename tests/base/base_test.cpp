@@ -9,6 +9,7 @@ namespace forager {
 TEST_CASE("printable replaces control characters and keeps other text") {
   CHECK(printable("a\x1b[2Jb\n") == "a\uFFFD[2Jb\uFFFD");
   CHECK(printable("\u009B31m é£") == "\uFFFD31m é£");
+  CHECK(printable("caf\xE9 \x9B \xE2\x82") == "caf\uFFFD \uFFFD \uFFFD");
 }
 
 TEST_CASE("wall times are written in UTC with milliseconds") {

@@ -1,2 +1,2 @@
-forager_library(api PUBLIC forager_explain forager_http forager_json forager_sets
+forager_library(api PUBLIC forager_explain forager_http forager_sets
                     PRIVATE forager_config forager_dashboard forager_postgres forager_seeds Boost::json)

@@ -6,8 +6,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/json_writer.hpp"
 #include "web/http/message.hpp"
-#include "web/json/writer.hpp"
 
 namespace forager::api {
 

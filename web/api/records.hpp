@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "base/json_writer.hpp"
 #include "crawler/explain/explain.hpp"
 #include "crawler/frontier/host_status.hpp"
-#include "web/json/writer.hpp"
 
 namespace forager::api {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json_writer.hpp"
 #include "crawler/engine/crawl_control.hpp"
 #include "storage/sets/key_info.hpp"
-#include "web/json/writer.hpp"
 
 namespace forager::api {
 

@@ -1,8 +1,8 @@
 #include "web/http/message.hpp"
 
 #include "base/ascii.hpp"
+#include "base/json_writer.hpp"
 #include "crawler/url/percent.hpp"
-#include "web/json/writer.hpp"
 
 namespace forager::http {
 

@@ -24,9 +24,6 @@ std::string with(void (*append)(std::string&, std::string_view), std::string_vie
 }
 
 TEST_CASE("text stays text in every format") {
-  CHECK(with(append_json_string, "a\"\\\n\x1b[0m\x7f\u009b\u00a0é\xff") ==
-        "\"a\\\"\\\\\\n\\u001b[0m\\u007f\\u009b\u00a0é\ufffd\"");
-  CHECK(with(append_json_string, "cut\xc2") == "\"cut\ufffd\"");
   CHECK(with(append_xml_text, "a&b<'\x01") == "a&amp;b&lt;&apos;\ufffd");
   CHECK(with(append_csv_cell, "plain 1-2") == "plain 1-2");
   CHECK(with(append_csv_cell, "a,\"b\"\n\x1b") == "\"a,\"\"b\"\"\n\ufffd\"");

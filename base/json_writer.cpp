@@ -1,4 +1,4 @@
-#include "web/json/writer.hpp"
+#include "base/json_writer.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,8 +23,8 @@ std::size_t append_special(std::string& out, std::string_view text) {
     out += "\uFFFD";
   } else if (code == '"' || code == '\\') {
     out += {'\\', text.front()};
-  } else if (code == '\n') {
-    out += "\\n";
+  } else if (code == '\n' || code == '\t') {
+    out += code == '\n' ? "\\n" : "\\t";
   } else if (code < 0xA0 || code == 0x2028 || code == 0x2029) {
     // Some readers of JSON Lines break lines at the last two.
     out += fmt::format("\\u{:04x}", code);

@@ -1,4 +1,4 @@
-#include "web/json/writer.hpp"
+#include "base/json_writer.hpp"
 
 #include <limits>
 #include <random>
@@ -26,6 +26,7 @@ TEST_CASE("values nest, with commas between them") {
 
 TEST_CASE("text is escaped, and ill-formed bytes are replaced") {
   CHECK(written("\"\\\n\x1b\u009b\u2028é😀") == R"("\"\\\n\u001b\u009b\u2028é😀")");
+  CHECK(written("\t\x7f\u00a0cut\xc2") == "\"\\t\\u007f\u00a0cut\ufffd\"");
   CHECK(written("a\xFFz\xE2\x82") == "\"a\uFFFDz\uFFFD\"");
 }
 

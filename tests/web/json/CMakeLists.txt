@@ -1,1 +1,0 @@
-forager_tests(json forager_json Boost::json)

@@ -1,1 +1,0 @@
-forager_library(json PRIVATE PkgConfig::icu-uc)
