@@ -22,8 +22,6 @@ from harness import FORAGER, HELPER_CORE, SUBJECT_CORE, Report, free_port, print
 
 ITEMS = 100  # URLs in a command.
 DEPTH = 100  # Commands sent before their replies are read.
-HTTP_ITEMS = 1000
-HTTP_CLIENTS = ITEMS * DEPTH // HTTP_ITEMS  # So that both doors have as many URLs in flight.
 SINGLES = 3000
 
 
@@ -81,17 +79,16 @@ def resp_rate(name: bytes, bodies: Sequence[bytes], items: int, depth: int, serv
         return len(bodies) * items / (time.perf_counter() - began)
 
 
-def http_rate(action: str, bodies: Sequence[bytes], items: int, clients: int, server: Server) -> float:
-    connections = [http.client.HTTPConnection("127.0.0.1", server.http_port) for _ in range(clients)]
+def http_rate(action: str, urls: Sequence[bytes], server: Server) -> float:
+    """Requests a second, with one URL in each. http_api.py times batches."""
+    connection = http.client.HTTPConnection("127.0.0.1", server.http_port)
     began = time.perf_counter()
-    for group in groups(bodies, clients):
-        for connection, body in zip(connections, group):
-            connection.request("POST", f"/v1/sets/key/{action}", body, {"Content-Type": "text/plain"})
-        for connection in connections[: len(group)]:
-            response = connection.getresponse()
-            answer = response.read()
-            assert response.status == 200, answer
-    return len(bodies) * items / (time.perf_counter() - began)
+    for url in urls:
+        connection.request("POST", f"/v1/sets/key/{action}", url, {"Content-Type": "text/plain"})
+        response = connection.getresponse()
+        answer = response.read()
+        assert response.status == 200, answer
+    return len(urls) / (time.perf_counter() - began)
 
 
 Steps = dict[str, Callable[[Server], float]]
@@ -101,7 +98,6 @@ def plan(urls: list[bytes]) -> list[tuple[Callable[[], contextlib.AbstractContex
     """Each fresh server, with what is timed on it in turn."""
     batches = [bulks(group) for group in groups(urls, ITEMS)]
     old = batches[::20]
-    pages = [b"\n".join(group) for group in groups(urls, HTTP_ITEMS)]
     fresh = [make_url(len(urls) + number).encode() for number in range(SINGLES)]
     singles = [bulks([url]) for url in fresh]
     sets: Steps = {
@@ -115,9 +111,8 @@ def plan(urls: list[bytes]) -> list[tuple[Callable[[], contextlib.AbstractContex
         "BF.ADD": partial(resp_rate, b"BF.ADD", singles, 1, 1),
     }
     web: Steps = {
-        "HTTP add of 1,000": partial(http_rate, "add", pages, HTTP_ITEMS, HTTP_CLIENTS),
-        "HTTP add of 1": partial(http_rate, "add", fresh, 1, 1),
-        "HTTP check of 1": partial(http_rate, "check", fresh, 1, 1),
+        "HTTP add of 1": partial(http_rate, "add", fresh),
+        "HTTP check of 1": partial(http_rate, "check", fresh),
     }
     return [(redis, sets), (forager, sets), (forager, bloom), (forager, web)]
 
@@ -129,7 +124,7 @@ def main() -> None:
     arguments = parser.parse_args()
     require(FORAGER, "redis-server")
     os.sched_setaffinity(0, {HELPER_CORE})
-    runs = plan([make_url(number).encode() for number in range(arguments.keys // HTTP_ITEMS * HTTP_ITEMS)])
+    runs = plan([make_url(number).encode() for number in range(arguments.keys // ITEMS * ITEMS)])
 
     samples: dict[tuple[str, str], list[tuple[float, float]]] = {}
     for start, steps in runs * arguments.rounds:
@@ -147,7 +142,6 @@ def main() -> None:
     report.at_least("SADD, ours over Redis's", rate[ours] / rate[theirs], 2, "x")
     report.at_least("Memory, Redis's over ours", peak[theirs] / peak[ours], 10, "x")
     report.at_least("BF.MADD over Redis's SADD", rate["forager", "BF.MADD of 100"] / rate[theirs], 6, "x")
-    report.at_most("Our SADD over HTTP add", rate[ours] / rate["forager", "HTTP add of 1,000"], 1.5, "x")
     report.show()
 
 
