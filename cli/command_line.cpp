@@ -57,6 +57,19 @@ class HelpFormatter : public CLI::Formatter {
   }
 };
 
+// CLI11 reads a word in brackets as a list, which "[::1]" is not. A mark after it prevents that.
+constexpr std::string_view shielded_end = "]\x1F";
+
+std::string shielded(std::string word) {
+  if (word.starts_with('[') && word.ends_with(']')) word += shielded_end.back();
+  return word;
+}
+
+std::string unshielded(std::string text) {
+  if (const std::size_t at = text.rfind(shielded_end); at != std::string::npos) text.erase(at + 1, 1);
+  return text;
+}
+
 class Parser {
  public:
   explicit Parser(const std::vector<Command>& commands)
@@ -73,13 +86,15 @@ class Parser {
   }
 
   std::optional<Invocation> parse(int argc, char** argv) {
+    std::vector<std::string> words;  // CLI11 takes them last first.
+    for (int index = argc - 1; index > 0; --index) words.push_back(shielded(argv[index]));
     try {
-      app_.parse(argc, argv);
+      app_.parse(words);
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
     } catch (const CLI::ParseError& error) {
-      throw UsageError(fmt::format("{}; see '{} --help'", explain(error), chosen().path));
+      throw UsageError(fmt::format("{}; see '{} --help'", unshielded(explain(error)), chosen().path));
     }
     const Chosen found = chosen();
     if (found.command->run == nullptr) {
@@ -89,7 +104,9 @@ class Parser {
     Invocation invocation{found.command};
     for (const Option& option : found.command->options) {
       const std::string name = last_name(option.names);
-      invocation.arguments.add(name, found.app->get_option(name)->results());
+      std::vector<std::string> values = found.app->get_option(name)->results();
+      std::ranges::transform(values, values.begin(), unshielded);
+      invocation.arguments.add(name, std::move(values));
     }
     for (const CLI::App* app = &app_; app != nullptr; app = child_of(*app)) collect(*app, invocation);
     return invocation;
@@ -180,7 +197,7 @@ class Parser {
   void collect(const CLI::App& app, Invocation& invocation) const {
     std::map<const CLI::Option*, std::size_t> taken;
     for (const CLI::Option* option : app.parse_order()) {
-      const std::string& value = option->results().at(taken[option]++);
+      const std::string value = unshielded(option->results().at(taken[option]++));
       if (const auto entry = flag_of_.find(option); entry != flag_of_.end()) {
         const config::Flag& flag = *entry->second;
         if (flag.value_name.empty() && value != "true") {

@@ -64,3 +64,10 @@ def test_a_full_disk_is_an_error(forager):
     with open("/dev/full", "w") as full:
         result = subprocess.run([forager.binary, "config"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and "No space left" in result.stderr
+
+
+def test_a_word_in_brackets_is_one_word(forager):
+    (forager.folder / "[a,b]").write_text("http://site.test/\n")
+    assert forager.run("dedup", "[a,b]", "-d", "[kept]").stdout == "http://site.test/\n"
+    assert (forager.folder / "[kept]").is_dir()
+    assert "'[x]'" in forager.run("[x]", status=2).stderr
