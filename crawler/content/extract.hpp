@@ -20,4 +20,12 @@ enum class Style : std::uint8_t {
 // `html` is UTF-8. Links are made absolute against `url`; `encoding` is the one the page came in.
 std::string extract(std::string_view html, const Url& url, Style style, Encoding encoding = Encoding::utf8);
 
+// The main content as text, and once more without its links. A menu that nothing marks as one can pass for
+// content.
+struct MainText {
+  std::string whole;
+  std::string unlinked;
+};
+MainText main_text(std::string_view html, const Url& url);
+
 }  // namespace forager::content

@@ -57,6 +57,18 @@ void close_empty_elements(std::string& xhtml) {
   RE2::GlobalReplace(&xhtml, empty, R"(<\1\2></\1>)");
 }
 
+// A page's main content, for comparing.
+struct Wording {
+  explicit Wording(const content::MainText& text) : whole(text.whole), unlinked(text.unlinked) {}
+
+  bool nearly_equal(const Wording& other) const {
+    return !whole.empty() && whole.nearly_equal(other.whole) && unlinked.nearly_equal(other.unlinked);
+  }
+
+  Phrases whole;
+  Phrases unlinked;
+};
+
 class Converter {
  public:
   Converter(std::filesystem::path folder, content::Style style) : folder_(std::move(folder)), style_(style) {}
@@ -64,19 +76,30 @@ class Converter {
   std::string answer(std::string_view request) {
     const bool compares = request.front() == compare_mark;
     request.remove_prefix(1);
-    if (!compares) return take_page(request, style_);
-    const Phrases phrases(take_page(request, content::Style::text));
-    // Neighbouring pages often have the same original.
-    if (request != last_original_) {
-      std::string original(request);
-      last_phrases_ = Phrases(take_page(request, content::Style::text));
-      last_original_ = std::move(original);
-    }
-    return std::string(phrases.nearly_equal(last_phrases_) ? alike : "");
+    Body body = take_body(request);
+    if (compares) return std::string(is_like(body, request) ? alike : "");
+    return body.encoding ? content::extract(body.text, body.url, style_, *body.encoding)
+                         : std::move(body.text);
   }
 
  private:
-  std::string take_page(std::string_view& request, content::Style style) {
+  struct Body {
+    Url url;
+    std::string text;                  // UTF-8; empty if it is neither HTML nor text.
+    std::optional<Encoding> encoding;  // Only for HTML.
+  };
+
+  bool is_like(const Body& body, std::string_view original) {
+    // Neighbouring pages often have the same original.
+    if (std::string wanted(original); wanted != last_original_) {
+      const Body other = take_body(original);
+      last_wording_ = Wording(content::main_text(other.text, other.url));
+      last_original_ = std::move(wanted);
+    }
+    return Wording(content::main_text(body.text, body.url)).nearly_equal(last_wording_);
+  }
+
+  Body take_body(std::string_view& request) {
     Job job;
     std::memcpy(&job, &request.front(), sizeof job);
     request.remove_prefix(sizeof job);
@@ -94,11 +117,11 @@ class Converter {
       const Encoding encoding = scanner_.scan(body, content_type).encoding;
       std::string page = html::to_utf8(body, content_type);
       if (kind == html::ContentKind::xhtml) close_empty_elements(page);
-      return content::extract(page, *url, style, encoding);
+      return {*url, std::move(page), encoding};
     }
     const bool plain =
         ascii::iequals(type.essence, "text/plain") || ascii::iequals(type.essence, "text/markdown");
-    return plain ? html::to_utf8(body, content_type) : "";
+    return {*url, plain ? html::to_utf8(body, content_type) : ""};
   }
 
   std::filesystem::path folder_;
@@ -107,7 +130,7 @@ class Converter {
   html::Scanner scanner_;
   content::Style style_;
   std::string last_original_;
-  Phrases last_phrases_{""};
+  Wording last_wording_{content::MainText()};
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ bool Phrases::nearly_equal(const Phrases& other) const {
   std::vector<std::size_t> both;
   std::ranges::set_intersection(hashes_, other.hashes_, std::back_inserter(both));
   const std::size_t either = hashes_.size() + other.hashes_.size() - both.size();
-  return either > 0 && both.size() * 5 >= either * 4;
+  return both.size() * 5 >= either * 4;
 }
 
 }  // namespace forager::exporting

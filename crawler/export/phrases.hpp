@@ -13,8 +13,9 @@ class Phrases {
   // `text` is UTF-8.
   explicit Phrases(std::string_view text);
 
-  // Whether at least four in five of the phrases in either are in both. Never for an empty text.
+  // Whether at least four in five of the phrases in either are in both.
   bool nearly_equal(const Phrases& other) const;
+  bool empty() const { return hashes_.empty(); }
 
  private:
   std::vector<std::size_t> hashes_;  // sorted, and each once
