@@ -1,6 +1,7 @@
 """The dashboard, in a real browser."""
 
 import os
+import re
 import shutil
 import tempfile
 
@@ -10,6 +11,8 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from sites import Site, page, plain
+
+from postgres import Postgres  # In bench/, which `sites` puts on the path.
 
 MARKUP = "<script>document.title='run'</script><img src=x onerror=alert(1)>"
 
@@ -115,4 +118,20 @@ def test_it_asks_for_the_token_and_shows_the_sets(forager, browser):
 
     api.post("/v1/sets/%3Cb%3Ename/add", {"keys": ["a", "b", "a"]})
     shows(browser, "#sets", "<b>name 2 1")
+    assert not find(browser, "#nodes-card").is_displayed()
     assert not find(browser, "#why").is_displayed() and not find(browser, "#pause").is_displayed()
+
+
+def test_it_and_status_show_the_nodes_of_a_cluster(forager, browser):
+    with Postgres(fsync="off") as database, Site({"/": page()}) as site:
+        cluster = ["--cluster", database.url, "--cluster-name", "survey"]
+        forager.run("crawl", site.url(), "-d", "first", "--delay", 0, "--listen", "off", *cluster)
+        node = Api(forager, "crawl", "--watch", "-d", "second", *cluster)
+        for api in (node, Api(forager, "serve", *cluster)):
+            browser.get(api.url)
+            shows(browser, "#nodes", "/first")
+            shows(browser, "#nodes", "Idle")
+            shows(browser, "#nodes-note", "1 of 2 running")
+        said = forager.run("status", *cluster).stdout
+    assert said.startswith("Cluster crawl 'survey': running") and database.url not in said
+    assert re.search(r"stopped +0 +1 .*/first\n +idle +256 +0 .*/second\n", said)
