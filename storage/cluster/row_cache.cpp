@@ -80,10 +80,11 @@ RowCache::RowCache(Table table, FencedConnection& connection)
   upsert_ = rest.empty() ? insert_ + " ON CONFLICT DO NOTHING"
                          : fmt::format("{} ON CONFLICT({}) DO UPDATE SET ({}) = ROW({})", insert_, key,
                                        column_list(rest), column_list(rest, "excluded"));
-  // The lateral look-up makes each key one probe of the index, whatever the planner thinks of the table.
+  // The inner look-up makes each key one probe of the index, whatever the planner thinks of the table. The
+  // keys are then checked again, since partitions share ctids; IS TRUE keeps that from becoming a join.
   erase_ = fmt::format(
-      "DELETE FROM {0} WHERE ctid = ANY(ARRAY(SELECT (SELECT ctid FROM {0} t WHERE ({1}) = ({2})) FROM {3} "
-      "k({4})))",
+      "DELETE FROM {0} WHERE ctid = ANY(ARRAY(SELECT (SELECT ctid FROM {0} t WHERE ({1}) = ({2})) "
+      "FROM {3} k({4}))) AND (({4}) IN (SELECT * FROM {3})) IS TRUE",
       shape_.name, column_list(shape_.key(), "t"), column_list(shape_.key(), "k"), unnest(shape_.key()), key);
 }
 
