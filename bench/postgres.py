@@ -89,9 +89,12 @@ class Postgres:
     def log(self) -> str:
         return (self.folder / "log").read_text(errors="replace")
 
+    def psql(self) -> list[str]:
+        return [str(programs() / "psql"), "-XqAt", "-F\x1f", "-vON_ERROR_STOP=1", "-d", self.url]
+
     def rows(self, sql: str) -> list[list[str]]:
-        command = [str(programs() / "psql"), "-XqAt", "-F\x1f", "-vON_ERROR_STOP=1", "-c", sql, self.url]
-        return [line.split("\x1f") for line in subprocess.check_output(command, text=True).splitlines()]
+        output = subprocess.check_output([*self.psql(), "-c", sql], text=True)
+        return [line.split("\x1f") for line in output.splitlines()]
 
     def number(self, sql: str) -> int:
         return int(self.rows(sql)[0][0] or 0)

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import time
 from collections import Counter
 from urllib.parse import quote
@@ -39,9 +40,9 @@ class Cluster:
         self.options = [*crawler.options(), "--cluster", database.url, "--cluster-name", self.name]
         self.nodes = {}
 
-    def start(self, folders, *args):
+    def start(self, folders, *args, lease="3s"):
         for folder in folders:
-            options = [*self.options, "--set", "cluster.lease=3s", "--threads", 1, "-d", folder]
+            options = [*self.options, "--set", f"cluster.lease={lease}", "--threads", 1, "-d", folder]
             self.nodes[folder] = self.forager.start("crawl", *args, *options)
 
     def finish(self):
@@ -54,7 +55,8 @@ class Cluster:
         return first
 
     def crawl(self, *args):
-        self.start("abc", *args)
+        """An undisturbed crawl, in which no stall of a loaded machine may pass for a failure."""
+        self.start("abc", *args, lease="60s")
         self.finish()
 
     def command(self, *args, folder="a", **options):
@@ -156,7 +158,15 @@ def test_a_killed_node_is_taken_over(cluster, crawler, paced):
 def test_a_node_paused_past_its_lease_neither_commits_nor_fetches(cluster, crawler, paced):
     get_under_way(cluster, paced, "abc", 85, 85, 86)
     sleeper = cluster.nodes.pop("b")
-    sleeper.send_signal(signal.SIGSTOP)
+    # The worst moment: inside a transaction that has written, and that holds a lock on the lease.
+    with subprocess.Popen(cluster.database.psql(), stdin=subprocess.PIPE, text=True) as holder:
+        print(f"BEGIN; LOCK forager_{cluster.name}.hosts IN SHARE MODE;", file=holder.stdin, flush=True)
+        blocked = (
+            "SELECT count(*) FROM pg_stat_activity, leases JOIN nodes ON node = id WHERE name LIKE '%/b' "
+            "AND application_name LIKE '% epoch ' || epoch AND wait_event_type = 'Lock'"
+        )
+        eventually(lambda: cluster.number(blocked))
+        sleeper.send_signal(signal.SIGSTOP)
     cluster.await_shares(128, 128)
     work = cluster.work_of("b")
     assert_unharmed(cluster, crawler, paced, cluster.finish())
@@ -165,7 +175,7 @@ def test_a_node_paused_past_its_lease_neither_commits_nor_fetches(cluster, crawl
     sleeper.send_signal(signal.SIGCONT)
     cluster.nodes["b"] = sleeper
     cluster.finish()
-    assert "lease" in cluster.said[0]
+    assert "trying again" in cluster.said[0]
     # Its one worker may have been stopped between the check of the lease and the write to the socket.
     assert paced.totals()["requests"] - requests <= 1
     assert (cluster.work_of("b"), cluster.export()) == (work, records)
@@ -251,7 +261,7 @@ def test_revisits_work_as_on_one_machine(cluster, quick):
     assert quick.totals() == before
 
     quick.advance(64)
-    cluster.start("abc", "--revisit", 0, "--delay", "150ms")
+    cluster.start("abc", "--revisit", 0, "--delay", "250ms")
     cluster.await_shares(85, 85, 86)
     eventually(lambda: cluster.number("SELECT count(*) FROM facts WHERE name = 'revisit.open'") == 3)
     cluster.nodes.pop("b").kill()
@@ -313,6 +323,25 @@ def test_named_crawls_keep_apart_and_each_keeps_its_rules(cluster, crawler, data
     # A folder that serves a second crawl keeps the files of its first.
     Cluster(crawler, database).command("crawl", quick.seed_file, "--max-depth", 0)
     assert_archived(cluster)
+
+
+def test_the_large_tables_can_be_partitioned_by_shard(cluster, crawler, quick):
+    cluster.command("crawl", quick.seed_file, "--max-pages", 0)
+    keys = [("urls", "id", 39), ("pages", "id", 39), ("queue", "host", 24), ("seen", "shard", 0)]
+    for table, key, bits in keys:
+        cluster.rows(
+            f"ALTER TABLE {table} RENAME TO whole;"
+            f"CREATE TABLE {table} (LIKE whole INCLUDING ALL) PARTITION BY RANGE ({key});"
+            f"CREATE TABLE {table}_0 PARTITION OF {table} FOR VALUES FROM (MINVALUE) TO ({128 << bits});"
+            f"CREATE TABLE {table}_1 PARTITION OF {table} FOR VALUES FROM ({128 << bits}) TO (MAXVALUE);"
+            f"INSERT INTO {table} SELECT * FROM whole; DROP TABLE whole"
+        )
+    # Each run reads the queue afresh, so a row that was wrongly deleted is missed.
+    for limit in (100, 200, 300):
+        cluster.command("crawl", "--max-pages", limit)
+        assert cluster.number("SELECT count(*) FROM queue") == cluster.stats()["pages"]["queued"]
+    cluster.crawl()
+    assert_like_one_machine(cluster, crawler, quick)
 
 
 def test_the_password_is_never_shown(crawler, database, tmp_path):
