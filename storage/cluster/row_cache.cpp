@@ -121,6 +121,7 @@ void RowCache::erase(Values key) {
 
 void RowCache::remember(Row& row) {
   std::vector<Value> values;
+  values.reserve(shape_.columns.size());
   for (const Column& column : shape_.columns) {
     values.push_back(column.type < Column::ascii ? Value(row.next<std::optional<WallTime>>())
                                                  : Value(row.next<std::string_view>()));
