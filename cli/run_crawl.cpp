@@ -63,8 +63,10 @@ class CrawlRun {
     crawl_.emplace(settings_);
     service_.emplace(settings_, &crawl_->control());
     if (const CrawlCounts counts = crawl_->control().live_stats().stats.counts; counts.hosts > 0) {
-      log::info("Resuming the crawl in {}: {} fetched, {} queued", settings_.data_dir,
-                grouped(counts.fetched), grouped(counts.queued));
+      const std::string what = settings_.cluster.url.empty()
+                                   ? "Resuming the crawl in " + settings_.data_dir
+                                   : "Joining the cluster's crawl " + settings_.cluster.name;
+      log::info("{}: {} fetched, {} queued", what, grouped(counts.fetched), grouped(counts.queued));
     }
   }
 

@@ -69,6 +69,7 @@ bool Admission::admit(const Links& links, std::span<const UrlId> ids, const Sour
       Parcel parcel{links.keys[i], link, source, href};
       parcel.source.trap = trap_of(*Url::parse(href), source, step);
       relay_(parcel);
+      followed = source.entry.hops <= settings_.fetch.max_redirects;
     } else if (links.verdicts[i] == Verdict::is_new) {
       Url url = *Url::parse(href);
       const Skip trap = trap_of(url, source, step);

@@ -99,6 +99,13 @@ void Recorder::prefetch(std::span<const Outcome> batch) {
   }
   store_.prefetch(Table::urls, urls);
   store_.prefetch(Table::pages, pages);
+
+  std::vector<CaptureId> bodies;
+  for (const Outcome& outcome : batch) {
+    if (outcome.type != Outcome::Type::not_modified || !outcome.archived) continue;
+    bodies.push_back(store_.page(outcome.task.job.id).value_or(Page()).body);
+  }
+  store_.prefetch(Table::captures, bodies);
 }
 
 void Recorder::record(std::span<Outcome> batch) {

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import pytest
 from api import eventually
+from conftest import BUILD
 from crawling import closed_port, read_warc
 from sites import SimWeb, servers
 
@@ -409,3 +410,10 @@ def test_plans_made_on_tiny_tables_suit_huge_ones(crawler, tmp_path):
     scans = {plan["Query Text"] for plan in ours if any(unbounded_scans(plan["Plan"]))}
     # This one is meant to read every page of the node's, and is planned anew for each use.
     assert [sql for sql in scans if not sql.startswith("SELECT key FROM pages")] == []
+
+
+def test_postgresql_passes_the_suite_of_the_crawl_store(database):
+    environment = {**os.environ, "FORAGER_TEST_POSTGRES": database.url}
+    result = subprocess.run([BUILD / "crawl_store_tests"], env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+    assert "0 failed | 0 skipped" in result.stdout

@@ -55,6 +55,8 @@ class OnPostgres {
   }
   CrawlReader reader() const { return CrawlReader(cluster::open_source(node_.address())); }
   void lose_lease() { lease_.reset(); }
+  // As when a node wakes late, and no other has yet deleted its lease.
+  void expire_lease() { cluster::connect(node_.address(), "test").execute("UPDATE leases SET expires = 0"); }
 
  private:
   test::TempDir folder_;
@@ -293,7 +295,12 @@ TEST_CASE("the crawl store on PostgreSQL" * doctest::skip(postgres_url() == null
 TEST_CASE("PostgreSQL refuses a commit after its lease" * doctest::skip(postgres_url() == nullptr)) {
   Fixture<OnPostgres> store;
   const UrlRecord url = store.add("/late");
-  store.database().lose_lease();
+  SUBCASE("was deleted") {
+    store.database().lose_lease();
+  }
+  SUBCASE("has expired") {
+    store.database().expire_lease();
+  }
   CHECK_THROWS_AS(store->commit(), postgres::Unavailable);
   CHECK_FALSE(store.database().reader().url(url.id));
 }
