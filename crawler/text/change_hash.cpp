@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <optional>
 
-
 #include "crawler/text/calendar_words.hpp"
 #include "crawler/text/signatures.hpp"
 #include "crawler/text/xxh3.hpp"
