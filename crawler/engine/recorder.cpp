@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <malloc.h>
-
 namespace forager {
 namespace {
 
@@ -13,7 +11,6 @@ using namespace std::chrono_literals;
 constexpr Duration commit_period = 500ms;
 // The seen-set holds its new keys in memory until they are committed.
 constexpr std::size_t most_uncommitted_links = 200'000;
-constexpr std::size_t links_per_trim = 250'000;
 constexpr Duration due_check_period = 50ms;
 
 // A link that is left at `maybe` is another node's to settle.
@@ -286,12 +283,7 @@ void Recorder::commit() {
   store_.commit();
   archive_.committed();
   dirty_since_.reset();
-  // Merges and large batches leave holes in the heap, between the jobs that wait there for their turn.
-  untrimmed_links_ += std::exchange(uncommitted_links_, 0);
-  if (untrimmed_links_ >= links_per_trim) {
-    untrimmed_links_ = 0;
-    ::malloc_trim(0);
-  }
+  uncommitted_links_ = 0;
 }
 
 CrawlStats Recorder::stats() {

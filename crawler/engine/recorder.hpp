@@ -71,7 +71,6 @@ class Recorder {
   Instant next_due_check_;
   std::optional<Instant> dirty_since_;
   std::size_t uncommitted_links_ = 0;
-  std::size_t untrimmed_links_ = 0;
 };
 
 }  // namespace forager
