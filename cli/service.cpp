@@ -55,7 +55,6 @@ auto crawl_opener(const Settings& settings) {
 // The servers go first, since they use the sets.
 struct Service::Parts {
   Descriptor crawl_mark;
-  std::string url;
   std::optional<sets::SetService> sets;
   std::optional<resp::Server> resp;
   std::optional<http::Server> http;
@@ -82,21 +81,17 @@ Service::Service(const Settings& settings, CrawlControl* crawl) : parts_(std::ma
   }
   if (http_address) {
     net::Listener listener = http_listener(settings, *http_address);
-    parts_->url = fmt::format("http://{}/", listener.address.text());
+    const std::string url = fmt::format("http://{}/", listener.address.text());
     parts_->http.emplace(std::move(listener),
                          http::Router(api::all_routes({settings.data_dir, &sets, crawl, service.max_batch,
                                                        crawl_opener(settings)}),
                                       service.token),
                          http::Limits{service.max_body, service.max_connections, service.idle_timeout,
                                       buffered_bodies * service.max_body});
-    log::info("Dashboard and API on {}", parts_->url);
+    log::info("Dashboard and API on {}", url);
   }
 }
 
 Service::~Service() = default;
-
-std::string Service::url() const {
-  return parts_->url;
-}
 
 }  // namespace forager::cli

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 namespace forager {
 class CrawlControl;
@@ -21,9 +20,6 @@ class Service {
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();
-
-  // "http://127.0.0.1:7420/", or empty if HTTP is off.
-  std::string url() const;
 
  private:
   struct Parts;
