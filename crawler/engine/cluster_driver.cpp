@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "crawler/engine/driver.hpp"
+#include "crawler/engine/every.hpp"
 #include "crawler/engine/open_reader.hpp"
 #include "storage/cluster/cluster_backend.hpp"
 #include "storage/cluster/lease.hpp"
@@ -17,23 +18,6 @@ constexpr Duration reconnect_period = 500ms;
 constexpr Duration mail_period = 100ms;
 constexpr Duration stats_period = 500ms;
 constexpr Duration allowance_period = 250ms;
-
-// Says whether `period` has passed since it last said so.
-class Every {
- public:
-  explicit Every(Duration period) : period_(period) {}
-
-  bool due() {
-    const Instant now = instant_now();
-    if (now < next_) return false;
-    next_ = now + period_;
-    return true;
-  }
-
- private:
-  Duration period_;
-  Instant next_;
-};
 
 class ClusterDriver final : public Driver {
  public:

@@ -60,7 +60,8 @@ Recorder::Recorder(const Settings& settings, CrawlStore& store, Frontier& fronti
       schedule_(settings, store, began),
       feeder_(settings, store, rules_, frontier, schedule_.stale_before()),
       admission_(settings, store, rules_, schedule_, feeder_, frontier, std::move(relay)),
-      next_availability_review_(instant_now() + frontier.aside_time()),
+      availability_review_(frontier.aside_time(), instant_now() + frontier.aside_time()),
+      due_check_(due_check_period),
       dirty_since_(instant_now()) {}
 
 // One call for the whole batch lets the seen-set read the store in order.
@@ -243,15 +244,11 @@ void Recorder::record_page(Outcome& outcome, Archive::Stored stored, const std::
 
 bool Recorder::tend() {
   const Instant now = instant_now();
-  if (now >= next_availability_review_) {
-    next_availability_review_ = now + frontier_.aside_time();
-    admission_.request_review(Admission::availability);
-  }
+  if (availability_review_.due(now)) admission_.request_review(Admission::availability);
   bool worked = false;
-  if (!none_due_ || (settings_.crawl.watch && now >= next_due_check_)) {
+  if (!none_due_ || (settings_.crawl.watch && due_check_.due(now))) {
     worked = admission_.queue_due();
     none_due_ = !worked;
-    next_due_check_ = now + due_check_period;
   }
   if (admission_.review_pending()) worked = admission_.review(frontier_.load().finished) || worked;
   worked = feeder_.feed() || worked;

@@ -10,6 +10,7 @@
 #include "config/settings.hpp"
 #include "crawler/engine/admission.hpp"
 #include "crawler/engine/archive.hpp"
+#include "crawler/engine/every.hpp"
 #include "crawler/engine/feeder.hpp"
 #include "crawler/engine/outcome.hpp"
 #include "crawler/frontier/frontier.hpp"
@@ -67,8 +68,8 @@ class Recorder {
   traps::Step parent_;
 
   bool none_due_ = false;
-  Instant next_availability_review_;
-  Instant next_due_check_;
+  Every availability_review_;
+  Every due_check_;
   std::optional<Instant> dirty_since_;
   std::size_t uncommitted_links_ = 0;
 };

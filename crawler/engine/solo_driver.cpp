@@ -1,6 +1,7 @@
 // A crawl on one machine: one Run, on the folder's crawl.db.
 
 #include "crawler/engine/driver.hpp"
+#include "crawler/engine/every.hpp"
 #include "storage/crawl/sqlite_backend.hpp"
 
 namespace forager {
@@ -57,10 +58,7 @@ class SoloDriver final : public Driver {
     if (idle && !settings().crawl.watch && run_.intake().try_close()) return false;
     run_.record(more ? Duration::zero() : Run::period);
     recorder.commit_if_due();
-    if (const Instant now = instant_now(); now >= next_publish_) {
-      next_publish_ = now + Run::period;
-      publish(recorder.stats(), idle);
-    }
+    if (publication_.due()) publish(recorder.stats(), idle);
     return true;
   }
 
@@ -78,7 +76,7 @@ class SoloDriver final : public Driver {
   std::unique_ptr<Backend> backend_;
   Run run_;
   Attachment attachment_;
-  Instant next_publish_;
+  Every publication_{Run::period};
 };
 
 }  // namespace
