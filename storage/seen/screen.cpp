@@ -101,10 +101,11 @@ void Screen::replace_filter() try {
   full_at_ = single ? capacity : filterlib::unlimited;
   replace_at_ = single ? capacity / 32 * 31 : single_stage_from;
   {
-    // A large table takes no memory until it is written. The old one is freed outside the lock.
+    // A large table takes no memory until it is written, but a few hundred keys touch all its huge pages.
+    // So the old one is freed under the lock, before any key goes in.
     auto filter = std::make_unique<filterlib::ScalableBloom>(capacity, error_rate_, growth);
     const std::scoped_lock lock(mutex_);
-    filter_.swap(filter);
+    filter_ = std::move(filter);
     refilled_ = 0;
     for (const std::uint64_t hash : unsettled_) filter_->test_and_insert(hash);
   }
