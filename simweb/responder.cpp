@@ -82,6 +82,7 @@ Then Responder::respond(std::uint64_t host, std::string_view head, std::string& 
   response += request.keep_alive ? "\r\n" : "Connection: close\r\n\r\n";
   if (failure == Failure::cut_body) reply_.body.resize(reply_.body.size() / 2);
   if (request.method != "HEAD") response += reply_.body;
+  if (failure == Failure::stall) response.resize(response.size() / 2);
   if (failure == Failure::reset) response.clear();
   record(host, request.target, failure, response.size(), now);
 
@@ -90,8 +91,9 @@ Then Responder::respond(std::uint64_t host, std::string_view head, std::string& 
 }
 
 Failure Responder::inject_failure() {
-  const Failure failure = reply_.page ? web_.first_failure(*reply_.page) : Failure::none;
-  if (failure == Failure::none || !failed_.insert(*reply_.page).second) return Failure::none;
+  Failure failure = reply_.page ? web_.first_failure(*reply_.page) : Failure::none;
+  if (failure == Failure::none || !failed_.insert(*reply_.page).second)
+    failure = web_.flaky_failure(requests_++);
   if (failure == Failure::unavailable) reply_ = {.status = 503};
   if (failure == Failure::too_many_requests) reply_ = {.status = 429, .headers = "Retry-After: 1\r\n"};
   return failure;
@@ -109,7 +111,8 @@ void Responder::compress() {
 void Responder::record(std::uint64_t host, std::string_view target, Failure failure, std::size_t bytes,
                        Instant time) {
   if (log_) {
-    const bool answered = failure != Failure::reset && failure != Failure::cut_body;
+    const bool answered =
+        failure != Failure::reset && failure != Failure::cut_body && failure != Failure::stall;
     const std::string line =
         fmt::format("{:.6f} {} {} {}\n", std::chrono::duration<double>(time.time_since_epoch()).count(),
                     address_text(host), target, answered ? reply_.status : 0);

@@ -45,6 +45,7 @@ class Responder {
   Reply reply_;
   std::string packed_;
   std::unordered_set<std::uint64_t> failed_;
+  std::uint64_t requests_ = 0;
   std::vector<bool> served_;
 
   mutable std::mutex totals_mutex_;

@@ -32,6 +32,7 @@ constexpr std::array keys{
     Key{"outside", &Settings::outside, "share of pages with a link to a host that is no seed"},
     Key{"tracking", &Settings::tracking, "share of pages with a link that carries utm_source"},
     Key{"failures", &Settings::failures, "share of pages that fail once: 503, 429, a reset or a cut body"},
+    Key{"flaky", &Settings::flaky, "share of all requests that fail, in those ways or by stalling"},
     Key{"changing", &Settings::changing, "share of pages whose text changes"},
     Key{"change_period_ms", &Settings::change_period, "a page changes every 1, 2, 4, 8, 16 or 32 periods"},
     Key{"crawl_delay_ms", &Settings::crawl_delay, "Crawl-delay in robots.txt; 0 for none"},

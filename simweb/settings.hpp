@@ -24,6 +24,7 @@ struct Settings {
   double outside = 0;
   double tracking = 0;
   double failures = 0;
+  double flaky = 0;
   double changing = 0;
   Duration change_period{1000};
   Duration crawl_delay{0};

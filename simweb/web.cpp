@@ -25,6 +25,7 @@ enum class Web::Trait : std::uint8_t {
   changing,
   change_rate,
   latency,
+  flaky,
 };
 
 enum class Web::Spelling : std::uint8_t { rooted, absolute, relative, with_fragment, with_tracking };
@@ -116,6 +117,11 @@ Duration Web::latency(std::uint64_t host) const {
 Failure Web::first_failure(std::uint64_t page) const {
   if (!has(Trait::failure, settings_.failures, page)) return Failure::none;
   return static_cast<Failure>(1 + dice(Trait::failure_kind, page).below(4));
+}
+
+Failure Web::flaky_failure(std::uint64_t request) const {
+  Dice random = dice(Trait::flaky, request);
+  return random.share() < settings_.flaky ? static_cast<Failure>(1 + random.below(5)) : Failure::none;
 }
 
 std::uint64_t Web::version(std::uint64_t page, Duration age) const {

@@ -26,7 +26,7 @@ struct Expected {
   std::uint64_t failures = 0;    // Those of the pages that fail on the first request.
 };
 
-enum class Failure : std::uint8_t { none, unavailable, too_many_requests, reset, cut_body };
+enum class Failure : std::uint8_t { none, unavailable, too_many_requests, reset, cut_body, stall };
 
 struct Reply {
   int status = 404;
@@ -55,6 +55,8 @@ class Web {
 
   Duration latency(std::uint64_t host) const;
   Failure first_failure(std::uint64_t page) const;
+  // How the server's nth request fails, whatever it asks for. Expected leaves these out.
+  Failure flaky_failure(std::uint64_t request) const;
 
   // Differs from that at an earlier age exactly if the page's text does.
   std::uint64_t version(std::uint64_t page, Duration age) const;
