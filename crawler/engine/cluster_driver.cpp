@@ -6,6 +6,7 @@
 #include "crawler/engine/driver.hpp"
 #include "crawler/engine/every.hpp"
 #include "crawler/engine/open_reader.hpp"
+#include "crawler/revisit/schedule.hpp"
 #include "storage/cluster/cluster_backend.hpp"
 #include "storage/cluster/lease.hpp"
 
@@ -127,7 +128,7 @@ class ClusterDriver final : public Driver {
     const bool draws = settings().crawl.max_pages && (became_idle || (!idle && term.allowance.due()));
     became_idle || draws ? recorder.commit() : recorder.commit_if_due();
     if (draws) draw_pages(term);
-    if (idle && !settings().crawl.watch && term.finish.due()) term.lease.try_finish();
+    if (idle && !settings().crawl.watch && term.finish.due()) term.lease.try_finish(Schedule::open_revisit);
     if (stats_.due()) {
       term.run.store().refresh_counts();
       refresh_stats(idle);

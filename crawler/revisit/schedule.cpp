@@ -14,9 +14,9 @@ using namespace std::chrono_literals;
 constexpr double fresh_error_rate = 0.05;
 constexpr std::int64_t least_fresh_capacity = 65'536;
 constexpr std::size_t due_batch = 2000;
-// A --revisit that has not run to its end: its duration plus one, or else zero; and the time that it fixed.
-constexpr std::string_view open_revisit = "revisit.open";
+// The time that the open --revisit fixed.
 constexpr std::string_view open_revisit_time = "revisit.before";
+constexpr std::string_view settings_fact = "revisit.settings";
 
 // Of all that decides a page's wait, given its interval.
 std::int64_t signature(const Settings& settings) {
@@ -37,7 +37,7 @@ Schedule::Schedule(const Settings& settings, CrawlStore& store, WallTime now)
       start_(now - 1ms),
       fresh_(static_cast<std::uint64_t>(std::max(store.counts().fresh() * 5 / 4, least_fresh_capacity)),
              fresh_error_rate) {
-  if (store.fact("revisit.settings") != signature(settings)) apply_new_settings();
+  if (store.fact(settings_fact) != signature(settings)) apply_new_settings();
   if (const auto& after = settings.revisit.after) {
     // A resumed revisit keeps its time, so the pages that it has already fetched are not due again.
     if (store.fact(open_revisit) != after->count() + 1) {
@@ -65,8 +65,8 @@ Duration Schedule::wait_of(const Page& page) const {
 
 void Schedule::apply_new_settings() {
   // A node that is new to a cluster cannot tell what the settings were.
-  const bool first = store_.fact("revisit.settings") == 0;
-  store_.set_fact("revisit.settings", signature(settings_));
+  const bool first = store_.fact(settings_fact) == 0;
+  store_.set_fact(settings_fact, signature(settings_));
   if (first) return;
   for (auto ids = store_.pages_after(0, due_batch); !ids.empty();
        ids = store_.pages_after(ids.back(), due_batch)) {

@@ -21,6 +21,9 @@ namespace forager {
 
 class Schedule {
  public:
+  // The fact that holds the duration, plus one, of a --revisit that has not run to its end; or else zero.
+  static constexpr std::string_view open_revisit = "revisit.open";
+
   // Makes due what --revisit asks for, and the pages whose last attempt failed.
   Schedule(const Settings& settings, CrawlStore& store, WallTime now);
 

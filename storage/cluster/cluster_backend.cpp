@@ -91,8 +91,8 @@ void ClusterBackend::write_counters() {
   if (columns[0].size() > 0) {
     connection_.for_writing().query(
         "UPDATE shards SET last_url = url, last_host = host, last_position = place "
-        "FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[]) k(id, url, host, place) WHERE "
-        "shard = id",
+        "FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[]) k(id, url, host, place) "
+        "WHERE shard = id",
         {columns[0].value(), columns[1].value(), columns[2].value(), columns[3].value()});
   }
   if (std::exchange(stored_last_capture_, last_capture_) != last_capture_) {

@@ -53,8 +53,7 @@ class ClusterSource final : public RowSource {
     };
     static const std::string sql = fmt::format(
         "SELECT n.name, {}, l.expires > {}, l.idle, (SELECT count(*) FROM shards s WHERE s.epoch = l.epoch), "
-        "{}, {}, {} "
-        "FROM nodes n LEFT JOIN leases l ON l.node = n.id ORDER BY n.id",
+        "{}, {}, {} FROM nodes n LEFT JOIN leases l ON l.node = n.id ORDER BY n.id",
         fact("archive.id"), clock_sql, fact("total.fetched"), fact("total.requests"),
         fact("total.archive_bytes"));
     std::vector<NodeStatus> nodes;

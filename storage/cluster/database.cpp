@@ -59,14 +59,12 @@ postgres::Connection connect(const Address& address, std::string_view role) {
   postgres::Connection connection(address.url, application_name(address, role), address.lease);
   // Plans are made once, often while the tables are tiny, and must stay good when they are huge: every
   // statement here means to walk an index. The timeout frees the locks of a node that has frozen.
-  connection.execute(
-      fmt::format("SET search_path = {}; SET enable_seqscan = off; SET enable_bitmapscan = off; SET "
-                  "enable_hashjoin = off;"
-                  "SET enable_mergejoin = off; SET enable_material = off; SET jit = off; SET plan_cache_mode "
-                  "= force_generic_plan;"
-                  "SET statement_timeout = 0; SET default_transaction_isolation = 'read committed';"
-                  "SET idle_in_transaction_session_timeout = {}",
-                  schema, address.lease.count()));
+  connection.execute(fmt::format(
+      "SET search_path = {}; SET enable_seqscan = off; SET enable_bitmapscan = off;"
+      "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off;"
+      "SET jit = off; SET plan_cache_mode = force_generic_plan; SET statement_timeout = 0;"
+      "SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = {}",
+      schema, address.lease.count()));
   return connection;
 }
 
@@ -89,8 +87,8 @@ void create_crawl_if_missing(postgres::Connection& connection, const Address& ad
       sql += create_table(shape_of(static_cast<Table>(table)));
     std::random_device entropy;
     connection.execute(
-        fmt::format("{}{}{} INSERT INTO shards(shard) SELECT generate_series(0, {}); INSERT INTO crawl "
-                    "VALUES({}, {}, 0, true); COMMIT",
+        fmt::format("{}{}{} INSERT INTO shards(shard) SELECT generate_series(0, {});"
+                    "INSERT INTO crawl VALUES({}, {}, 0, true); COMMIT",
                     sql, crawl_indexes, cluster_tables, shard_count - 1, format_version,
                     std::uniform_int_distribution<std::int64_t>()(entropy)));
   }

@@ -1,6 +1,7 @@
 #include "storage/cluster/lease.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <ctime>
 
 #include <fmt/core.h>
@@ -63,8 +64,7 @@ Lease::Share Lease::read_share(postgres::Connection& connection) {
   connection.query(
       "SELECT (SELECT count(*) FROM leases), (SELECT count(*) FROM leases WHERE epoch < $1), "
       "(SELECT count(*) FROM shards WHERE epoch = $1), (SELECT count(*) FROM shards WHERE epoch IS NULL), "
-      "finished "
-      "FROM crawl",
+      "finished FROM crawl",
       {epoch_}, [&](Row& row) {
         const auto nodes = std::max<std::int64_t>(row.next<std::int64_t>(), 1);
         const auto older = row.next<std::int64_t>();
@@ -155,8 +155,8 @@ Lease::Allowance Lease::draw_pages(std::int64_t limit, std::int64_t held, bool w
   Allowance allowance{.pages = held};
   connection_.execute("BEGIN; SELECT FROM crawl FOR UPDATE");
   connection_.query(
-      "SELECT (SELECT CAST(sum(value) AS bigint) FROM facts WHERE name IN ('total.fetched', "
-      "'total.failed')), "
+      "SELECT (SELECT CAST(sum(value) AS bigint) FROM facts "
+      "WHERE name IN ('total.fetched', 'total.failed')), "
       "CAST(sum(pages) AS bigint), count(*) + 1 FROM leases WHERE epoch != $1",
       {epoch_}, [&](Row& row) {
         const auto left = limit - row.next<std::int64_t>();
@@ -170,18 +170,17 @@ Lease::Allowance Lease::draw_pages(std::int64_t limit, std::int64_t held, bool w
   return allowance;
 }
 
-bool Lease::try_finish() {
+bool Lease::try_finish(std::string_view run_fact) {
   constexpr std::string_view all_done =
       "SELECT FROM crawl WHERE NOT finished AND NOT EXISTS(SELECT FROM leases WHERE NOT idle) "
       "AND NOT EXISTS(SELECT FROM shards WHERE epoch IS NULL) AND NOT EXISTS(SELECT FROM inbox)";
   // The lock costs a write, and an idle node may ask for hours. One message, so that no pause can hold it.
   if (connection_.query(all_done) > 0) {
-    // A node that is away would otherwise take the next --revisit for the rest of this one.
-    connection_.execute(fmt::format(
-        "BEGIN; SELECT FROM crawl FOR UPDATE;"
-        "WITH ended AS (UPDATE crawl SET finished = true WHERE EXISTS({}) RETURNING 1) "
-        "UPDATE facts SET value = 0 WHERE name = 'revisit.open' AND EXISTS(SELECT FROM ended); COMMIT",
-        all_done));
+    connection_.execute(
+        fmt::format("BEGIN; SELECT FROM crawl FOR UPDATE;"
+                    "WITH ended AS (UPDATE crawl SET finished = true WHERE EXISTS({}) RETURNING 1) "
+                    "UPDATE facts SET value = 0 WHERE name = '{}' AND EXISTS(SELECT FROM ended); COMMIT",
+                    all_done, run_fact));
   }
   finished_ = connection_.value<bool>("SELECT finished FROM crawl");
   return finished_;

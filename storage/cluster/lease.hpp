@@ -6,10 +6,10 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -55,8 +55,9 @@ class Lease {
 
   // Whether a node has found the crawl finished.
   bool finished() const { return finished_; }
-  // Finds it so if every shard's owner is idle and no mail is on its way.
-  bool try_finish();
+  // Finds it so if every shard's owner is idle and no mail is on its way. The same commit zeroes every
+  // node's `run_fact`, which is a name from the code, for a node that is away cannot do so itself.
+  bool try_finish(std::string_view run_fact);
 
  private:
   struct Share {

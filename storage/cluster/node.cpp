@@ -40,8 +40,7 @@ void agree_on(postgres::Connection& connection, const std::map<std::string, std:
   }
 }
 
-// A run lasts while any node works. Its start is the time by which pages are due, and --max-time counts from
-// it.
+// A run lasts while any node works. Pages are due, and --max-time counts, from its start.
 void open_run(postgres::Connection& connection, std::string_view condition) {
   connection.execute(
       fmt::format("UPDATE crawl SET began = {}, finished = false WHERE {}", clock_sql, condition));

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "storage/cluster/fenced_connection.hpp"
 #include "storage/crawl/tables.hpp"

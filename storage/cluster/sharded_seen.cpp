@@ -32,8 +32,8 @@ void find_stored(postgres::Connection& connection, std::span<const std::pair<Sha
   if (keys.empty()) return;
   KeyArrays arrays(keys);
   connection.query(
-      "SELECT (SELECT id FROM seen s WHERE (s.shard, s.high, s.low) = (k.shard, k.high, k.low)), k.number - "
-      "1 "
+      "SELECT (SELECT id FROM seen s WHERE (s.shard, s.high, s.low) = (k.shard, k.high, k.low)), "
+      "k.number - 1 "
       "FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) WITH ORDINALITY k(shard, high, low, number)",
       {arrays.shards.value(), arrays.highs.value(), arrays.lows.value()}, [&](Row& row) {
         if (const auto id = row.next<std::int64_t>(); id != 0) visit(row.next<std::size_t>(), id);
@@ -164,8 +164,8 @@ void ShardedSeen::flush() {
     for (const Key& key : added_) ids.add(known_[key]);
     // The primary key has the last word: were a key not new after all, the transaction would fail.
     connection_.for_writing().query(
-        "INSERT INTO seen(shard, high, low, id) SELECT * FROM unnest($1::bigint[], $2::bigint[], "
-        "$3::bigint[], $4::bigint[])",
+        "INSERT INTO seen(shard, high, low, id) "
+        "SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[])",
         {arrays.shards.value(), arrays.highs.value(), arrays.lows.value(), ids.value()});
   }
   added_.clear();

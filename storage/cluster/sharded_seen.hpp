@@ -74,8 +74,8 @@ class ShardedSeen final : public SeenUrls {
   std::uint64_t cache_answers_ = 0;
 
   SeenStats answers_;
-  std::unordered_map<Key, std::int64_t, KeyHash>
-      known_;  // looked up or added since the last flush; 0 if absent
+  // The ids of the keys looked up or added since the last flush; 0 for one that is absent.
+  std::unordered_map<Key, std::int64_t, KeyHash> known_;
   std::vector<Key> added_;
 };
 

@@ -9,13 +9,15 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from contextlib import ExitStack
 from urllib.parse import quote
 
 import pytest
-from api import eventually
+from api import Api, eventually
 from conftest import BUILD
 from crawling import closed_port, read_warc
-from sites import SimWeb, servers
+from sites import Reply, SimWeb, Site, page, redirect, servers
+from test_redirects import gated_site, has, with_cookie
 
 from postgres import Postgres  # In bench/, which `sites` puts on the path.
 
@@ -244,6 +246,12 @@ def test_status_why_and_export_show_the_whole_crawl(cluster, crawler, quick):
     broken = [sorted(record["url"] for record in reader.export("--broken")) for reader in (cluster, crawler)]
     assert broken[0] == broken[1] != []
 
+    api = Api(cluster.forager, "serve", *cluster.options)
+    times = sorted((record["fetched_at"] for record in cluster.export()), reverse=True)
+    newest = api.get("/v1/pages?order=newest&limit=40")["pages"]
+    assert [entry["fetched_at"] for entry in newest] == times[:40]
+    assert len({entry["url"].split("/")[2] for entry in newest}) > 1
+
     others = list(cluster.forager.folder.glob("[bc]/warc/*.gz"))
     partial = cluster.command("export", "--content", "text", "--status", 200)
     named = dict(re.findall(r"lacks (\S+),.* from the node \S+/(\w)$", partial.stderr, re.MULTILINE))
@@ -285,6 +293,35 @@ def test_the_depth_limit_gives_the_pages_and_depths_of_one_machine(cluster, craw
         crawl_together(cluster, web.seed_file, "--max-depth", 2)
         assert_like_one_machine(cluster, crawler, web, "--max-depth", 2, fields=["depth"])
     assert cluster.stats()["skipped"]["depth"] > 0
+
+
+def start_idle(cluster):
+    """Two nodes that have their shares before any seed comes. Gives the API of one."""
+    cluster.start("a", "--watch", "--scope", "any", lease="60s")
+    api = Api(cluster.forager, "crawl", "--watch", "--scope", "any", "-d", "b", *cluster.options)
+    cluster.await_shares(128, 128)
+    return api
+
+
+def test_cookie_gates_are_passed_within_a_site_and_between_nodes(cluster):
+    def guarded(request):
+        origin = "http://" + request.headers["Host"]
+        if request.target == "/back":
+            return with_cookie(redirect("/"), "pass=1")
+        return page() if has(request, "pass=1") else redirect(login.url(f"/?{origin}/back"))
+
+    def sign_on(request):
+        return with_cookie(redirect(request.target.partition("?")[2]), "session=1")
+
+    no_rules = {"/robots.txt": Reply(status=404)}
+    with ExitStack() as stack:
+        login = stack.enter_context(Site(no_rules, default=sign_on))
+        sites = [stack.enter_context(Site(no_rules, f"127.0.1.{n}", default=guarded)) for n in range(1, 9)]
+        seeds = [site.url() for site in [*sites, stack.enter_context(gated_site())]]
+        start_idle(cluster).post("/v1/seeds", {"urls": [*seeds, login.url("/robots.txt")]}, status=202)
+        eventually(lambda: cluster.stats()["pages"]["fetched"] == len(sites) + 4)
+    assert [site.pages() for site in sites] == [["/", "/back", "/"]] * len(sites)
+    assert all(node["fetched"] for node in cluster.stats()["crawl"]["nodes"])
 
 
 def test_page_and_time_limits_hold_for_the_whole_crawl(cluster, tmp_path):
@@ -403,6 +440,7 @@ def test_plans_made_on_tiny_tables_suit_huge_ones(crawler, tmp_path):
                     cluster.command(*command)
                 database.rows("VACUUM ANALYZE")
             cluster.command("why", web.seed)
+            Api(cluster.forager, "serve", *cluster.options).get("/v1/pages?order=newest")
         entries = database.log().split("plan:\n")[1:]
     plans = [json.JSONDecoder().raw_decode(entry.lstrip())[0] for entry in entries]
     ours = [plan for plan in plans if "$1" in plan["Query Text"]]

@@ -96,6 +96,9 @@ def test_a_revisit_finds_new_pages_and_records_those_that_have_gone(crawler):
         assert {url for url in pages if pages[url]["gone"]} == {site.url("/a"), site.url("/b")}
         assert pages[site.url("/new")]["status"] == 200 and "gone" in crawler.why(site.url("/a"))["reason"]
         assert pages[site.url("/c")]["title"] == "Kept", "an outage says nothing about a page"
+        # It can fall, so it must be no counter.
+        metrics = Api(crawler.forager, "serve").get("/metrics")
+        assert "forager_revisit_gone gauge\nforager_revisit_gone 2\n" in metrics
         site.routes |= routes
         crawler.run("--revisit", 0)
     assert revisit_counts(crawler, "gone") == (0,)

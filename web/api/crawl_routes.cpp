@@ -1,4 +1,5 @@
-
+// The routes that read and steer a crawl, and the figures.
+#include <algorithm>
 #include <map>
 #include <memory>
 
@@ -74,9 +75,8 @@ class CrawlRoutes {
 
   Response pages(const Request& request) {
     const Window window(request, "newest", ShardRange().highest(url_id_bits));
-    std::vector<PageRecord> pages =
-        reader().pages_after(window.ranked ? id_before_last(window.limit) : window.after, window.limit);
-    if (window.ranked) std::ranges::reverse(pages);
+    const std::vector<PageRecord> pages =
+        window.ranked ? newest(window.limit) : reader().pages_after(window.after, window.limit);
     Response response;
     JsonWriter json(response.body);
     json.begin_object().key("pages").begin_array();
@@ -164,11 +164,21 @@ class CrawlRoutes {
     return Status::of(std::move(crawl), backend_.sets->snapshot());
   }
 
-  UrlId id_before_last(std::uint32_t pages) {
-    UrlId id = 0;
-    reader().query("SELECT id FROM pages ORDER BY id DESC LIMIT 1 OFFSET $1", {pages},
-                   [&id](Row& row) { id = row.next<UrlId>(); });
-    return id;
+  // Ids follow discovery only within a shard, so a cluster's shards each offer their last pages, and the
+  // time of the fetch decides among those.
+  std::vector<PageRecord> newest(std::uint32_t limit) {
+    static const std::string in_one_shard = "SELECT id FROM pages ORDER BY id DESC LIMIT $1";
+    static const std::string across_shards = fmt::format(
+        "SELECT id FROM generate_series(0, {0}::bigint) shard, LATERAL (SELECT id, fetched_at FROM pages "
+        "WHERE id >= shard << {1} AND id < (shard + 1) << {1} ORDER BY id DESC LIMIT $1) last "
+        "ORDER BY fetched_at DESC, id DESC LIMIT $1",
+        shard_count - 1, url_id_bits);
+    std::vector<UrlId> ids;
+    reader().query(reader().nodes().empty() ? in_one_shard : across_shards, {limit},
+                   [&ids](Row& row) { ids.push_back(row.next<UrlId>()); });
+    std::vector<PageRecord> pages;
+    for (const UrlId id : ids) std::ranges::move(reader().pages_after(id - 1, 1), std::back_inserter(pages));
+    return pages;
   }
 
   // The hosts at work, and after them those with the most pages.

@@ -1,3 +1,4 @@
+// A Status in Prometheus's text format.
 #include <map>
 
 #include <fmt/core.h>
@@ -103,8 +104,9 @@ void add_crawl(Exposition& out, const CrawlStatus& crawl) {
   out.add("archive_bytes", "The size of the WARC files.", counts.archive_bytes);
   out.add("revisit_fresh", "Pages whose next visit lies ahead.", counts.fresh());
   out.add("revisit_due", "Pages queued for a revisit.", counts.due);
+  out.add("revisit_gone", "Pages that once answered, and now give 404 or 410.", counts.gone);
   for (const auto& [outcome, pages] :
-       {std::pair("changed", counts.changed), {"unchanged", counts.unchanged}, {"gone", counts.gone}}) {
+       {std::pair("changed", counts.changed), {"unchanged", counts.unchanged}}) {
     out.add("revisits_total", "Revisits by what they found.", pages, label("outcome", outcome));
   }
   for (std::size_t reason = 1; reason < skip_reasons; ++reason) {

@@ -1,8 +1,6 @@
 // A crawl's records as JSON objects.
 #pragma once
 
-#include <optional>
-
 #include "base/json_writer.hpp"
 #include "crawler/explain/explain.hpp"
 #include "crawler/frontier/host_status.hpp"

@@ -1,3 +1,4 @@
+// The routes of the named sets.
 #include <memory>
 
 #include <boost/json/parse.hpp>

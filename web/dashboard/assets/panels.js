@@ -29,8 +29,9 @@ function inFlight({ in_flight, nodes }) {
 }
 
 /** @param {Stats} stats @param {Dedup} dedup @param {number} time */
-function showTrends({ crawl, pages, sets }, dedup, time) {
-  const work = workRate.add(time, crawl ? pages.fetched : dedup.checked);
+function showTrends({ crawl, pages, revisit, sets }, dedup, time) {
+  const visits = pages.fetched + revisit.changed + revisit.unchanged;
+  const work = workRate.add(time, crawl ? visits : dedup.checked);
   const repeats = repeatRate.add(time, dedup.duplicates);
   const level = crawl ? pages.queued : dedup.keys;
   if (work !== null) workTrend.add(time, work);
