@@ -37,6 +37,18 @@ unsigned counter(std::uint64_t word, std::uint64_t shift) {
   return (word >> shift) & 15U;
 }
 
+std::uint64_t counters_in_use(const Table& counters) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::uint64_t used = 0;
+  for (std::uint64_t word : counters.as<std::uint64_t>()) {
+    word |= word >> 2U;
+    word |= word >> 1U;
+    // The product's last byte is the sum of all bytes.
+    used += (((word & each_byte) + ((word >> 4U) & each_byte)) * each_byte) >> 56U;
+  }
+  return used;
+}
+
 }  // namespace
 
 CounterShape CounterShape::fit(const Target& target) {
@@ -60,8 +72,10 @@ double CounterShape::error_rate(std::uint64_t items) const {
 
 CounterTable::CounterTable(Reader& in)
     : shape_{in.number(1, Reader::max_size), static_cast<unsigned>(in.number(1, max_lines_per_key))},
-      used_(in.number(0, shape_.lines * line_counters)),
-      counters_(in.table(shape_.bytes())) {}
+      used_(in.number()),
+      counters_(in.table(shape_.bytes())) {
+  Reader::expect(used_ == counters_in_use(counters_));
+}
 
 void CounterTable::write(Writer& out) const {
   out.number(shape_.lines);
@@ -71,7 +85,6 @@ void CounterTable::write(Writer& out) const {
 }
 
 bool CounterTable::absorb(const CounterTable& other) {
-  used_ = 0;
   const auto words = counters_.as<std::uint64_t>();
   std::ranges::transform(words, other.counters_.as<std::uint64_t>(), words.begin(),
                          [&](std::uint64_t ours, std::uint64_t theirs) {
@@ -79,10 +92,10 @@ bool CounterTable::absorb(const CounterTable& other) {
                            for (unsigned shift = 0; shift < 64; shift += 4) {
                              const unsigned sum = counter(ours, shift) + counter(theirs, shift);
                              sums |= std::uint64_t{std::min(sum, saturated)} << shift;
-                             used_ += sum != 0 ? 1 : 0;
                            }
                            return sums;
                          });
+  used_ = counters_in_use(counters_);
   return true;
 }
 

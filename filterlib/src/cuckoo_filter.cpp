@@ -38,6 +38,21 @@ bool nests(const CuckooShape& earlier, const CuckooShape& later) {
          earlier.bits <= later.bits;
 }
 
+// Whether the stages would still nest with `theirs` merged in by level.
+bool interleave(const std::vector<Stage>& ours, const std::vector<Stage>& theirs) {
+  return std::ranges::all_of(ours, [&](const Stage& a) {
+    return std::ranges::all_of(theirs, [&](const Stage& b) {
+      return a.level <= b.level ? nests(a.table.shape(), b.table.shape())
+                                : nests(b.table.shape(), a.table.shape());
+    });
+  });
+}
+
+// A file can hold any count, and one that wrapped round would lose its key.
+std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
+  return a + std::min(b, unlimited - a);
+}
+
 enum class Effort : std::uint8_t { free_slot, move_others };
 
 bool add(Stage& stage, const CuckooTable::Entry& entry, Effort effort) {
@@ -61,6 +76,7 @@ CuckooFilter::CuckooFilter(Reader& in)
     // Tying the slots to the capacity, which has a limit, keeps the size of later stages from overflowing.
     Reader::expect(nests(*earlier, stage.table.shape()) &&
                    stage.table.shape().slots() <= stage.capacity * 256);
+    Reader::expect(stage.items == stage.table.count_entries());
     earlier = &stage.table.shape();
   }
   for (std::uint64_t left = in.number(); left > 0; --left) {
@@ -141,8 +157,10 @@ void CuckooFilter::merge(const CuckooFilter& other) {
   require_same("fingerprint bits", options().fingerprint_bits, other.options().fingerprint_bits);
   require_same("max iterations", options().max_iterations, other.options().max_iterations);
   require_same("buckets", buckets(), other.buckets());
+  if (!interleave(chain_.stages, other.chain_.stages))
+    throw ArgumentError("cannot merge filters that grew by different steps");
   auto aside = aside_;
-  for (const auto& [digest, copies] : other.aside_) aside[digest] += copies;
+  for (const auto& [digest, copies] : other.aside_) aside[digest] = saturated_sum(aside[digest], copies);
   chain_.merge(other.chain_, aside.size() * aside_entry_bytes);
   aside_ = std::move(aside);
 }
@@ -156,7 +174,7 @@ Info CuckooFilter::info() const {
 
 std::uint64_t CuckooFilter::size() const {
   std::uint64_t items = chain_.items();
-  for (const auto& [digest, copies] : aside_) items += copies;
+  for (const auto& [digest, copies] : aside_) items = saturated_sum(items, copies);
   return items;
 }
 
@@ -181,7 +199,7 @@ std::uint64_t CuckooFilter::copies_in_stages(std::uint64_t digest) const {
 
 std::uint64_t CuckooFilter::count_digest(std::uint64_t digest) const {
   const auto aside = aside_.empty() ? aside_.end() : aside_.find(digest);
-  return copies_in_stages(digest) + (aside == aside_.end() ? 0 : aside->second);
+  return saturated_sum(copies_in_stages(digest), aside == aside_.end() ? 0 : aside->second);
 }
 
 Outcome CuckooFilter::insert_digest(std::uint64_t digest, bool only_if_absent) {
@@ -212,7 +230,8 @@ bool CuckooFilter::place(std::uint64_t digest) {
 
 Outcome CuckooFilter::set_aside(std::uint64_t digest) {
   if (!aside_.contains(digest) && !chain_.plan.allows(bytes() + aside_entry_bytes)) return Outcome::full;
-  ++aside_[digest];
+  std::uint64_t& copies = aside_[digest];
+  copies = saturated_sum(copies, 1);
   return Outcome::added;
 }
 

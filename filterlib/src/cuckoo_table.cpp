@@ -54,7 +54,7 @@ CuckooShape read_shape(Reader& in) {
                           small(1, most_iterations),
                           small(0, 48),
                           small(8, 32),
-                          in.number()};
+                          in.number(1)};
   Reader::expect(valid_width(shape.first_bits) && valid_width(shape.bits) && shape.first_bits <= shape.bits &&
                  shape.first_buckets <= max_buckets >> shape.doublings);
   return shape;
@@ -128,6 +128,12 @@ bool CuckooTable::absorb(const CuckooTable& other) {
 StageInfo CuckooTable::info(std::uint64_t capacity, std::uint64_t items) const {
   return {capacity, items, shape_.bytes(), static_cast<double>(items) / static_cast<double>(shape_.slots()),
           shape_.error_rate(items)};
+}
+
+std::uint64_t CuckooTable::count_entries() const {
+  std::uint64_t entries = shape_.slots();
+  for (std::uint64_t bucket = 0; bucket < shape_.buckets(); ++bucket) entries -= count_in(bucket, 0);
+  return entries;
 }
 
 CuckooTable::Entry CuckooTable::locate(std::uint64_t digest) const {

@@ -40,6 +40,17 @@ bool refused(std::string_view bytes) {
   }
 }
 
+// `bytes` with another number at `offset`, and with checksums to match.
+std::string forged(const std::string& bytes, std::size_t offset, std::uint64_t number) {
+  const auto word = [](std::uint64_t value) { return std::string(reinterpret_cast<const char*>(&value), 8); };
+  std::string result = std::string(bytes).replace(offset, 8, word(number));
+  for (std::size_t at = offset + 8; at + 8 <= bytes.size(); ++at) {
+    if (bytes.substr(at, 8) == word(Hasher().hash(bytes.substr(0, at))))
+      result.replace(at, 8, word(Hasher().hash(result.substr(0, at))));
+  }
+  return result;
+}
+
 }  // namespace
 
 TEST_CASE_TEMPLATE("a filter comes back the same from a file, a stream or bytes", F, ALL_FILTERS) {
@@ -92,6 +103,39 @@ TEST_CASE_TEMPLATE("every truncation and every flipped bit is noticed", F, ALL_F
     CHECK(missed == 0);
     CHECK(refused(bytes + "x"));
   }
+}
+
+// If these loaded, their counts could wrap round or a change could give a file that does not load.
+TEST_CASE("numbers that contradict a filter's tables are refused, whatever the checksums say") {
+  constexpr std::size_t stage_items = 13 * 8;
+  constexpr std::size_t counters_used = 16 * 8;
+  constexpr std::size_t most_entries = 20 * 8;
+  const auto cuckoo = sample<CuckooFilter>();
+  const std::uint64_t items = cuckoo.info().stages[0].items;
+  CHECK_FALSE(refused(forged(cuckoo.to_bytes(), stage_items, items)));
+  CHECK(refused(forged(cuckoo.to_bytes(), stage_items, items - 1)));
+  CHECK_FALSE(refused(forged(cuckoo.to_bytes(), most_entries, 1)));
+  CHECK(refused(forged(cuckoo.to_bytes(), most_entries, 0)));
+  CHECK(refused(forged(sample<CountingBloom>().to_bytes(), counters_used, 1)));
+}
+
+TEST_CASE("cuckoo filters whose stages would not nest do not merge") {
+  const auto filter = sample<CuckooFilter>();
+  const std::size_t second_level = 22 * 8 + filter.info().stages[0].bytes;
+  auto odd = from_bytes<CuckooFilter>(forged(filter.to_bytes(), second_level, 0));
+  const std::string before = odd.to_bytes();
+  CHECK_THROWS_WITH_AS(odd.merge(filter), doctest::Contains("different steps"), ArgumentError);
+  CHECK((odd.to_bytes() == before));
+}
+
+TEST_CASE("a cuckoo filter's count of copies does not wrap round") {
+  CuckooFilter filter(100, 0.01);
+  add(filter, Hashes(3, 7));
+  const std::string bytes = forged(filter.to_bytes(), filter.to_bytes().size() - 16, unlimited);
+  filter = from_bytes<CuckooFilter>(bytes);
+  CHECK(filter.insert(7U) == Outcome::added);
+  filter.merge(from_bytes<CuckooFilter>(bytes));
+  CHECK(from_bytes<CuckooFilter>(filter.to_bytes()).count(7U) == unlimited);
 }
 
 TEST_CASE("errors name the cause") {

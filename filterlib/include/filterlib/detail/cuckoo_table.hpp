@@ -53,6 +53,8 @@ class CuckooTable {
   bool absorb(const CuckooTable& other);
   StageInfo info(std::uint64_t capacity, std::uint64_t items) const;
   const CuckooShape& shape() const { return shape_; }
+  // Reads the whole table.
+  std::uint64_t count_entries() const;
 
   Entry locate(std::uint64_t digest) const;
   // What a slot of `source`, this table or a later one, would be here. Nothing if the slot is empty.
