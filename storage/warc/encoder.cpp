@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include "base/ascii.hpp"
@@ -37,19 +37,6 @@ void add_field(std::string& head, std::string_view name, const RecordId& id) {
 void add_field(std::string& head, std::string_view name, const Digest& digest) {
   append_digest(head.append(name).append(": "), digest);
   head += "\r\n";
-}
-
-// Spelled here because to_iso8601 allocates.
-void add_field(std::string& head, std::string_view name, WallTime time) {
-  const auto midnight = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss clock(time - midnight);
-  std::array<char, 48> text{};
-  const char* end = fmt::format_to(
-      text.data(), FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z"), static_cast<int>(date.year()),
-      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-      clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
-  add_field(head, name, std::string_view(text.data(), end));
 }
 
 // Copies an HTTP head up to its first empty line, which is supplied if it is missing, and renames the
@@ -139,7 +126,7 @@ class Encoder::State {
     head_ = "WARC/1.1\r\n";
     add_field(head_, "WARC-Type", type);
     add_field(head_, "WARC-Record-ID", id);
-    add_field(head_, "WARC-Date", date);
+    add_field(head_, "WARC-Date", to_iso8601(date));
     return id;
   }
 
@@ -179,7 +166,7 @@ Records Encoder::revisit(const Capture& capture, const Digest& payload, Revisit 
   }
   add_field(head, "WARC-Refers-To", original.id);
   add_field(head, "WARC-Refers-To-Target-URI", original.url);
-  add_field(head, "WARC-Refers-To-Date", original.started);
+  add_field(head, "WARC-Refers-To-Date", to_iso8601(original.started));
   return state_->finish_capture(id, capture, payload, {});
 }
 

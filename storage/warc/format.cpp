@@ -1,13 +1,17 @@
 #include "storage/warc/format.hpp"
 
+#include <charconv>
 #include <span>
 
 #include <fmt/core.h>
 
 #include "base/ascii.hpp"
+#include "base/error.hpp"
 
 namespace forager::warc {
 namespace {
+
+constexpr std::string_view digest_label = "sha256:";
 
 void append_hex(std::string& out, std::span<const std::uint8_t> bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
@@ -36,8 +40,19 @@ void append_record_id(std::string& out, const RecordId& id) {
 }
 
 void append_digest(std::string& out, const Digest& digest) {
-  out += "sha256:";
+  out += digest_label;
   append_hex(out, digest);
+}
+
+Digest parse_digest(std::string_view text) {
+  Digest digest{};
+  bool valid = text.starts_with(digest_label) && text.size() == digest_label.size() + 2 * digest.size();
+  for (std::size_t i = 0; valid && i < digest.size(); ++i) {
+    const char* pair = &text[digest_label.size() + 2 * i];
+    valid = std::from_chars(pair, pair + 2, digest[i], 16).ptr == pair + 2;
+  }
+  if (!valid) throw Error(fmt::format("\"{}\" is not a SHA-256 digest", text));
+  return digest;
 }
 
 std::string_view field(std::string_view head, std::string_view name) {

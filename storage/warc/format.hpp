@@ -43,6 +43,9 @@ void append_record_id(std::string& out, const RecordId& id);
 // "sha256:<hex>"
 void append_digest(std::string& out, const Digest& digest);
 
+// The inverse. Throws Error for any other text.
+Digest parse_digest(std::string_view text);
+
 // The first value of the field `name` in a WARC or HTTP head; empty if there is none.
 std::string_view field(std::string_view head, std::string_view name);
 

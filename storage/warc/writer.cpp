@@ -88,8 +88,7 @@ void Writer::remove_later_files(const std::vector<std::uint32_t>& files) {
 void Writer::keep_tail(std::uint32_t last_file) {
   log::warning(
       "{} holds more than the crawl has on record, as after restoring an older crawl.db. Those records are "
-      "kept, "
-      "but no export lists them; the archive continues in {}",
+      "kept, but no export lists them; the archive continues in {}",
       folder_.string(), file_name(crawl_id_, last_file + 1));
   const fs::path last = folder_ / file_name(crawl_id_, last_file);
   const std::uint64_t whole = size_without_torn_record(last, last_file == end_.file ? end_.size : 0);

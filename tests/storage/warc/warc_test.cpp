@@ -176,6 +176,16 @@ TEST_CASE_FIXTURE(Archive, "a revisit names its original and holds no body") {
   }
 }
 
+TEST_CASE("a digest reads back from its text, and from no other") {
+  const Digest digest = Encoder().digest("abc");
+  std::string text;
+  append_digest(text, digest);
+  CHECK(parse_digest(text) == digest);
+  const std::string cut = text.substr(0, text.size() - 1);
+  for (const std::string& bad : {std::string(), cut, cut + "g", text + "0", "md5" + text.substr(3)})
+    CHECK_THROWS_AS(parse_digest(bad), Error);
+}
+
 TEST_CASE("record ids differ within and between encoders") {
   std::set<RecordId> ids;
   for (int round = 0; round < 4; ++round) {
