@@ -149,6 +149,7 @@ def test_bloom(server):
         CF.EXISTS i a => :0
         BF.SCANDUMP i x => -Second argument must be numeric
         BF.SCANDUMP i 9 => *2|:0|$0|
+        BF.SCANDUMP i -9223372036854775808 => *2|:0|$0|
         BF.LOADCHUNK n x a => -ERR Second argument must be numeric
         BF.LOADCHUNK n 2 a => -ERR not found
         """

@@ -106,7 +106,7 @@ void scan_dump(const Call& call, sets::Kind kind, std::int64_t cursor) {
   if (cursor != 0) {
     // A chunk must fit in a LOADCHUNK to a server with the same settings.
     const std::uint64_t size = std::min<std::uint64_t>(max_chunk_bytes, call.shared.settings.max_body / 2);
-    std::uint64_t skip = std::min<std::uint64_t>(static_cast<std::uint64_t>(cursor - 1), 1ULL << 39U) * size;
+    std::uint64_t skip = std::min<std::uint64_t>(static_cast<std::uint64_t>(cursor) - 1, 1ULL << 39U) * size;
     chunk = last_chunk;
     sets::save_in_pieces(filter, {}, [&](std::string_view piece) {
       const std::uint64_t skipped = std::min<std::uint64_t>(skip, piece.size());
