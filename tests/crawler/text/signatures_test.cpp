@@ -22,6 +22,15 @@ std::string prose(std::mt19937& random, int words) {
   return text;
 }
 
+// Crawls store these values. Other ones need a new version of the store's format.
+TEST_CASE("the hashes are those of format version 1") {
+  std::string text = "Served Tue, 30 Apr 2024 23:59:59 GMT. Café 猫 &#1044;";
+  for (int word = 0; word < 100; ++word) text += " word" + std::to_string(word * word);
+  CHECK(change_hash(text) == 0x2b57d5cf84963955U);
+  CHECK(template_hash(text) == 0xe3460c5f020077fcU);
+  CHECK(similarity_hash(text) == 0x608b6e8851d9d59cU);
+}
+
 TEST_CASE("change_hash ignores a clock and the date beside it") {
   for (const auto& pair : Pairs{{"12:34:56", "9:00:01"},
                                 {"2024-05-01 23:59:59", "2024-05-02 00:00:07"},
