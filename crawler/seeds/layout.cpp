@@ -187,8 +187,7 @@ class Table {
     if (columns.size() > 1 && columns[1].seeds > 0 && columns[0].merit() == columns[1].merit()) {
       throw UsageError(
           fmt::format("{}: columns {} and {} both hold URLs; name the one to crawl \"url\" in a header line, "
-                      "or give each "
-                      "URL a line of its own",
+                      "or give each URL a line of its own",
                       file, columns[0].index + 1, columns[1].index + 1));
     }
     return columns.front().index;
