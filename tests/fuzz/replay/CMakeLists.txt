@@ -1,0 +1,1 @@
+forager_tests(fuzz forager_fuzz)
