@@ -1,12 +1,11 @@
 #!/usr/bin/python3
-"""Keeps a --watch crawl of a failing, changing web running with clients attached, and checks that it stays flat.
+"""Checks that a --watch crawl of a failing, changing web, with clients attached, stays flat.
 
-The run has four quarters, and the first is warm-up. A figure is flat if its peak in the last quarter is within
-FLAT of its peak in the second. The databases themselves grow, since every revisit is archived.
+The run has four quarters, and the first is warm-up. A figure is flat if its peak in the last quarter is
+within FLAT of its peak in the second. The databases themselves grow, since every revisit is archived.
 """
 
 import argparse
-import contextlib
 import dataclasses
 import http.client
 import itertools
@@ -25,7 +24,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import redis
+import redis  # type: ignore[import]
 from harness import FORAGER, Report, free_port, print_table, require, serving
 from scenarios import expect, start_scenarios
 from servers import SIMWEB, SimWeb
@@ -213,8 +212,8 @@ def pace(first: Sample, last: Sample) -> float:
 
 def soak(folder: Path, seconds: float, report: Report) -> None:
     http_port, resp_port = free_port(), free_port()
-    settings = {**SETTINGS, "service.listen": http_port, "service.resp": resp_port}
-    command = [FORAGER, "crawl", "--watch", "plain", "tls", *(f"--set={k}={v}" for k, v in settings.items())]
+    command = [FORAGER, "crawl", "--watch", "plain", "tls", "--listen", http_port]
+    command += [f"--set={key}={value}" for key, value in [*SETTINGS.items(), ("service.resp", resp_port)]]
     life = round(seconds) + 300
     with (
         SimWeb(**WEB, seconds=life, seed_file=folder / "plain") as plain,
@@ -252,7 +251,7 @@ def soak(folder: Path, seconds: float, report: Report) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=20, help="default: 20; warm-up needs about 3")
+    parser.add_argument("--minutes", type=float, default=20, help="default: 20; warm-up needs about 5")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the crawl and its log")
     parser.set_defaults(scenarios=[], scale=1)
     options = start_scenarios(parser, [])
@@ -260,9 +259,9 @@ def main() -> None:
         parser.error("--minutes must be at least 0.2")
     require(FORAGER, SIMWEB)
     report = Report()
-    with contextlib.nullcontext(options.keep) if options.keep else tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        folder.mkdir(exist_ok=not options.keep)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch, "soak")).resolve()
+        folder.mkdir()
         soak(folder, 60 * options.minutes, report)
     report.show()
     sys.exit(any(verdict == "MISSED" for *_, verdict in report.rows))

@@ -107,6 +107,17 @@ def test_it_follows_and_steers_a_crawl(forager, browser):
         shows(browser, "#state", "Offline")
 
 
+def test_revisits_count_towards_the_rate(forager, browser):
+    with Site({"/": page()}) as site:
+        api = Api(forager, "crawl", site.url(), "--delay", 0, "--watch", "--revisit", "50ms")
+        eventually(lambda: api.get("/stats")["revisit"]["unchanged"])
+        browser.get(api.url)
+        eventually(lambda: re.search("[1-9]", find(browser, "#rate").text))
+        shows(browser, "#predicted", "under 0.001%")
+        eventually(lambda: browser.find_elements(By.CSS_SELECTOR, "#pages button"))[0].click()
+        shows(browser, "#why-answer", site.url())
+
+
 def test_it_asks_for_the_token_and_shows_the_sets(forager, browser):
     api = Api(forager, "serve", token="sesame")
     browser.get(api.url)

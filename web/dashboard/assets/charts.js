@@ -40,8 +40,13 @@ export class Trend {
   #samples = [];
   #chart;
 
-  /** @param {string} id @param {Series[]} series @param {(value: number) => string} format */
-  constructor(id, series, format) {
+  /**
+   * @param {string} id
+   * @param {Series[]} series
+   * @param {(value: number) => string} format
+   * @param {number} [leastTop] Keeps values too small to matter from filling the chart.
+   */
+  constructor(id, series, format, leastTop) {
     const ticks = {
       color: () => colour("soft"),
       font: { size: 11, family: getComputedStyle(document.body).fontFamily },
@@ -74,6 +79,7 @@ export class Trend {
           },
           y: {
             beginAtZero: true,
+            suggestedMax: leastTop,
             position: "right",
             grid: { color: () => colour("line"), drawBorder: false, drawTicks: false },
             ticks: { ...ticks, maxTicksLimit: 4, padding: 8, callback: (y) => format(Number(y)) },

@@ -16,7 +16,10 @@ export const rate = (value) => (value > 0 && value < 10 ? value.toFixed(1) : cou
 export const share = (part, total) => (total > 0 ? part / total : 0);
 
 /** @param {number} fraction */
-export const percent = (fraction) => `${Number((100 * fraction).toPrecision(fraction < 0.1 ? 2 : 3))}%`;
+export function percent(fraction) {
+  if (fraction > 0 && fraction < 1e-5) return "under 0.001%";
+  return `${Number((100 * fraction).toPrecision(fraction < 0.1 ? 2 : 3))}%`;
+}
 
 /** @param {number} value @param {string} noun */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;

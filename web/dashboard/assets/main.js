@@ -9,6 +9,7 @@ import { askWhy } from "./why.js";
 const POLL_MS = 500;
 const RETRY_MS = 2000;
 const ROWS = 8;
+const HOLD_MS = 3000;
 const STATE_TINTS = {
   running: "green",
   watching: "green",
@@ -19,6 +20,7 @@ const STATE_TINTS = {
 
 let paused = false;
 let polls = 0;
+let holdPagesUntil = 0;
 
 /** @param {string} label @param {string} tint */
 function showState(label, tint) {
@@ -67,7 +69,7 @@ async function refresh() {
     call(`v1/pages?order=newest&limit=${ROWS}`),
   ]);
   showHosts(hosts, stats.crawl.hosts);
-  showPages(pages);
+  if (performance.now() >= holdPagesUntil) showPages(pages);
 }
 
 function askForToken() {
@@ -113,12 +115,16 @@ byId("why").addEventListener("submit", (event) => {
   askWhy(inputById("why-url").value);
 });
 
-byId("pages").addEventListener("click", ({ target }) => {
+// The list stands still while someone is picking from it.
+for (const type of ["pointermove", "pointerdown", "focusin"])
+  byId("pages").addEventListener(type, () => (holdPagesUntil = performance.now() + HOLD_MS));
+
+byId("pages").addEventListener("click", async ({ target }) => {
   const url = target instanceof Element && target.closest("button")?.dataset.url;
   if (!url) return;
   inputById("why-url").value = url;
-  byId("why").scrollIntoView({ block: "nearest" });
-  askWhy(url);
+  await askWhy(url);
+  byId("why").parentElement?.scrollIntoView({ block: "nearest" });
 });
 
 const example = `curl ${new URL("v1/sets/seen/add", location.href)} -d https://example.com/`;

@@ -18,6 +18,7 @@ const errorTrend = new Trend(
     { label: "Predicted", tint: "soft", dashed: true },
   ],
   percent,
+  0.0001,
 );
 
 /** Every URL that is in the queue or has been through it. @param {Stats["pages"]} pages */
