@@ -1,5 +1,6 @@
 #include "crawler/engine/response_reader.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <fmt/core.h>
@@ -16,6 +17,8 @@ namespace forager {
 namespace {
 
 constexpr std::size_t longest_type = 256;
+// A link that is only checked needs its status, and is given enough for a title.
+constexpr std::size_t checked_body = 64 << 10;
 // RFC 9309 2.3.1.2 asks for at least five.
 constexpr std::uint32_t most_robots_redirects = 10;
 
@@ -61,6 +64,9 @@ bool is_redirect(const Response& response) {
 }
 
 std::size_t body_limit(const Settings& settings, const Job& job) {
+  // One byte more shows the parser that the file was cut.
+  if (job.is_robots()) return Robots::max_bytes + 1;
+  if (is_check(job)) return std::min<std::size_t>(settings.fetch.max_body, checked_body);
   // Its protocol lets a sitemap be larger than the default limit.
   const bool may_be_sitemap =
       job.kind == Kind::sitemap || (is_seed(job.kind) && job.url.path().ends_with(".xml"));
@@ -242,7 +248,8 @@ std::shared_ptr<const Robots> ResponseReader::read_robots(const Response& respon
   if (!succeeded(response)) return nullptr;
 
   *outcome.robots =
-      decoder_.decode(response.headers.content_encoding, response.body, Robots::max_bytes + 1, "text/plain")
+      decoder_
+          .decode(response.headers.content_encoding, response.body, body_limit(settings_, job), "text/plain")
           .body;
   auto rules = std::make_shared<const Robots>(Robots::parse(*outcome.robots));
   if (job.robots_for.in_scope) {
