@@ -9,12 +9,25 @@ namespace {
 constexpr std::size_t worth_recording = 512 << 10;
 constexpr std::size_t most_queued = 8 << 20;
 
+// Sized exactly, since spare room would double what the queue holds.
 Links survivors(const Links& links) {
-  Links kept{.total = links.total, .other_scheme = links.other_scheme, .invalid = links.invalid};
+  const auto survives = [&](std::size_t i) {
+    return links.verdicts[i] != Verdict::seen || links.found[i].notable;
+  };
+  std::size_t count = 0;
+  std::size_t bytes = 0;
   for (std::size_t i = 0; i < links.found.size(); ++i) {
-    const FoundLink& link = links.found[i];
-    if (links.verdicts[i] == Verdict::seen && !link.notable) continue;
-    kept.add(links.url(link), link, links.keys[i]);
+    count += survives(i);
+    bytes += survives(i) ? links.found[i].size : 0;
+  }
+  Links kept{.total = links.total, .other_scheme = links.other_scheme, .invalid = links.invalid};
+  kept.found.reserve(count);
+  kept.keys.reserve(count);
+  kept.verdicts.reserve(count);
+  kept.text.reserve(bytes);
+  for (std::size_t i = 0; i < links.found.size(); ++i) {
+    if (!survives(i)) continue;
+    kept.add(links.url(links.found[i]), links.found[i], links.keys[i]);
     kept.verdicts.push_back(links.verdicts[i]);
   }
   return kept;
