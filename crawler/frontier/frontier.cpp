@@ -94,10 +94,12 @@ void Frontier::offer(HostId id, Job job) {
 }
 
 void Frontier::evict_idle(Instant now) {
-  const bool crowded = !waiting_.empty() && hosts_.size() >= settings_.crawl.active_hosts;
-  if ((!crowded && !some_yield_) || now < next_eviction_) return;
+  if (now < next_eviction_) return;
   next_eviction_ = now + eviction_period;
-  some_yield_ = false;
+  // Even a few hosts pass through addresses without end, as their names are resolved afresh.
+  addresses_.forget_idle(now);
+  const bool crowded = !waiting_.empty() && hosts_.size() >= settings_.crawl.active_hosts;
+  if (!std::exchange(some_yield_, false) && !crowded) return;
   for (auto entry = hosts_.begin(); entry != hosts_.end();) {
     HostState& host = entry->second;
     host.yielding = host.yielding || (crowded && host.requests >= requests_per_turn);
@@ -113,7 +115,6 @@ void Frontier::evict_idle(Instant now) {
       ++entry;
     }
   }
-  addresses_.forget_idle(now);
 }
 
 Frontier::Needs Frontier::needs(Instant now) {
