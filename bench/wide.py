@@ -8,6 +8,7 @@ server another, in a network namespace that has only the loopback device. Each f
 import dataclasses
 import http.client
 import json
+import random
 import statistics
 import subprocess
 import time
@@ -97,6 +98,16 @@ class Wide(Workspace):
         rules = "".join(pair.format(n) for n in range(size // len(pair.format(0)) - 2))
         yield "Bytes of robots.txt, 5,000 pages", size, self.crawl_listed(rules, 5000)
 
+    def large_files(self, times: int) -> Measured:
+        """50 files of 30 MB, all requested at once"""
+        files = times * self.scaled(5)
+        with self.folder() as root, self.folder() as folder, nginx(RealSite(root, "/", files)) as server:
+            (root / "file.bin").write_bytes(random.Random(1).randbytes(30_000_000))
+            seeds = [f"{server.origin}/file.bin?copy={n}" for n in range(files)]
+            command = [*CRAWL, "--delay", 0, "--per-host", files, *seeds]
+            yield "Files of 30 MB", files, run(server.beside(command), cwd=folder)
+            expect("files fetched", stored(folder, "pages", "fetched"), files)
+
     def folder_work(self, times: int) -> Measured:
         """exports, status, why and revisits on a crawl of 20,000 pages"""
         pages = times * self.scaled(2000)
@@ -171,7 +182,15 @@ class Wide(Workspace):
 
 SIZED = {
     s.__name__: s
-    for s in (Wide.seeds, Wide.one_host, Wide.many_hosts, Wide.sitemap, Wide.robots, Wide.folder_work)
+    for s in (
+        Wide.seeds,
+        Wide.one_host,
+        Wide.many_hosts,
+        Wide.sitemap,
+        Wide.robots,
+        Wide.large_files,
+        Wide.folder_work,
+    )
 }
 SINGLE = {s.__name__: s for s in (Wide.start_up, Wide.under_load, Wide.cores)}
 

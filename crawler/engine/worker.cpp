@@ -8,8 +8,6 @@
 namespace forager {
 namespace {
 
-// A link that is only checked needs its status, and is given enough for a title.
-constexpr std::size_t checked_body = 64 << 10;
 // Starting a thousand at once would keep the answers to the first waiting.
 constexpr std::size_t most_starts_a_turn = 128;
 
@@ -70,12 +68,8 @@ void Worker::begin(Task task) {
     return;
   }
 
-  const FetchSettings& fetch = shared_.settings.fetch;
-  Request request{.url = job.url};
-  if (fetch.proxy.empty()) request.address = held.lease.address;
-  request.max_body = body_limit(shared_.settings, job);
-  if (job.is_robots()) request.max_body = Robots::max_bytes + 1;
-  if (is_check(job)) request.max_body = std::min(request.max_body, checked_body);
+  Request request{.url = job.url, .max_body = body_limit(shared_.settings, job)};
+  if (shared_.settings.fetch.proxy.empty()) request.address = held.lease.address;
   if (job.validators) {
     request.etag = job.validators->etag;
     request.last_modified = job.validators->last_modified;
@@ -108,7 +102,8 @@ void Worker::on_response(Task task, const Response& response) {
 
   if (job.is_robots()) {
     on_robots(response, outcome);
-  } else if (may_pass(outcome.report.health) && shared_.frontier.retry(outcome.task, now, response.stale)) {
+  } else if (may_pass(outcome.report.health) &&
+             shared_.frontier.retry(outcome.task, now, response.our_fault)) {
     outcome.type = Outcome::Type::attempt;
   } else {
     reader_.read_page(response, outcome);

@@ -37,7 +37,8 @@ enum class Cut : std::uint8_t { none, size, time, broken };
 struct Response {
   Failure failure = Failure::none;
   std::string error;
-  bool stale = false;     // a kept-alive connection turned out to be closed
+  // The failure says little about the server: a kept-alive connection had closed, or the body was held back.
+  bool our_fault = false;
   int status = 0;         // 0 until a whole head has come
   std::string_view head;  // the final response's, as received
   Headers headers;

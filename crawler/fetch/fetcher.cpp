@@ -82,7 +82,7 @@ class Fetcher::Multi final : SocketHandler {
       deliver(transfer->token(), transfer->finish(result));
       transfer->clear();
       idle_.push_back(transfer);
-      if (budget_.leader == nullptr) resume_paused();
+      if (budget_.leader == nullptr || budget_.used <= budget_.limit) resume_paused();
     }
   }
 

@@ -18,6 +18,10 @@ constexpr long small_buffer = 16 << 10;
 constexpr std::size_t most_large_buffers = 64;
 // Bodies up to this size never wait for the budget, and their buffers are reused.
 constexpr std::size_t small_body = 256 << 10;
+// A body past the first size gets room for the second at once. Doubling would leave as much again in holes in
+// the heap, whereas a block this large is mapped: it takes memory as it fills, and gives all of it back.
+constexpr std::size_t large_body = 1 << 20;
+constexpr std::size_t mapped_room = 64 << 20;
 
 // An entry names a host on any port, or a host and one port.
 const HostSettings* settings_for(const std::vector<HostSettings>& hosts, const Url& url) {
@@ -224,11 +228,13 @@ std::size_t Transfer::on_body(std::string_view bytes) {
     if (budget_.leader == nullptr) budget_.leader = this;
     if (budget_.leader != this) {
       budget_.paused.push_back(handle());
+      held_back_ = true;
       return CURL_WRITEFUNC_PAUSE;
     }
   }
   if (body_.empty()) body_.swap(budget_.spare);
   const std::string_view kept = bytes.substr(0, max_body_ - body_.size());
+  if (body_.size() + kept.size() > large_body) body_.reserve(mapped_room);
   body_.append(kept);
   budget_.used += kept.size();
   body_cut_ = kept.size() < bytes.size();
@@ -239,6 +245,11 @@ void Transfer::judge(CURLcode result, Response& response) const {
   if (result == CURLE_OK && head_complete_) return;
   if (body_cut_) {
     response.cut = Cut::size;
+  } else if (result == CURLE_OPERATION_TIMEDOUT && held_back_) {
+    // The time may have gone on waiting for us, so the part that came must not stand for the page.
+    response.failure = Failure::transfer;
+    response.error = "fetch.timeout passed while large bodies took turns at memory";
+    response.our_fault = true;
   } else if (result == CURLE_OPERATION_TIMEDOUT && !body_.empty()) {
     response.cut = Cut::time;
   } else if (header_bytes_ > settings_.max_header) {
@@ -247,7 +258,7 @@ void Transfer::judge(CURLcode result, Response& response) const {
   } else if (result == CURLE_ABORTED_BY_CALLBACK && sent_) {
     response.failure = Failure::transfer;
     response.error = "the connection closed without a reply";
-    response.stale = true;
+    response.our_fault = true;
   } else if (result == CURLE_OUT_OF_MEMORY && !head_complete_) {
     // This is how libcurl reports its own limit.
     response.failure = Failure::permanent;
@@ -303,6 +314,7 @@ void Transfer::clear() {
   head_complete_ = false;
   head_folded_ = false;
   body_cut_ = false;
+  held_back_ = false;
 }
 
 }  // namespace forager

@@ -86,6 +86,7 @@ class Transfer {
   bool head_complete_ = false;
   bool head_folded_ = false;
   bool body_cut_ = false;
+  bool held_back_ = false;  // by the budget, at some time
   bool may_hold_cookies_ = false;
   bool sent_ = false;
   const std::function<bool()>* permit_ = nullptr;

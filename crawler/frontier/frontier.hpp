@@ -112,8 +112,8 @@ class Frontier {
   // redirect's target goes next.
   void release(Task& task, const Report& report, bool keep_slot, Instant now);
   // After release(): puts the job back for another attempt, if it has one left. The first failure that is
-  // only a `stale` connection costs none.
-  bool retry(Task& task, Instant now, bool stale = false);
+  // `our_fault` costs none.
+  bool retry(Task& task, Instant now, bool our_fault = false);
   void robots_known(const RobotsOwner& owner, const KnownRobots& robots);
   void robots_failed(const RobotsOwner& owner, const Report& report, Instant now);
 

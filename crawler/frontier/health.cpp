@@ -163,9 +163,9 @@ void Frontier::release(Task& task, const Report& report, bool keep_slot, Instant
   if (lease.address) unpark(addresses_.leave(*lease.address));
 }
 
-bool Frontier::retry(Task& task, Instant now, bool stale) {
+bool Frontier::retry(Task& task, Instant now, bool our_fault) {
   const std::scoped_lock lock(mutex_);
-  const bool free = stale && !std::exchange(task.job.excused, true);
+  const bool free = our_fault && !std::exchange(task.job.excused, true);
   if (!free && task.job.attempts >= settings_.fetch.retries) return false;
   HostState& host = hosts_.at(task.lease.host);
   const Instant at = free ? now : now + back_off(++task.job.attempts);
