@@ -30,8 +30,12 @@ function(forager_library name)
   forager_precompile(forager_${name})
 endfunction()
 
+# The test programs that have the suite "concurrent", which is all that ThreadSanitizer needs.
+add_custom_target(concurrent_tests)
+
 # forager_tests(NAME libs...)
-# Builds the sources directly in the current folder as the doctest program NAME_tests.
+# Builds the sources directly in the current folder as the doctest program NAME_tests. CTest knows it as NAME,
+# and its suite "concurrent" as NAME.concurrent.
 function(forager_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
@@ -41,7 +45,16 @@ function(forager_tests name)
     target_compile_options(${name}_tests PRIVATE -O0)
   endif()
   target_link_libraries(${name}_tests PRIVATE forager_test_support ${ARGN})
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  set(rest "")
+  foreach(source ${sources})
+    file(STRINGS ${source} marks REGEX "\"concurrent\"")
+    if(marks AND NOT rest)
+      add_dependencies(concurrent_tests ${name}_tests)
+      add_test(NAME ${name}.concurrent COMMAND ${name}_tests --test-suite=concurrent)
+      set(rest --test-suite-exclude=concurrent)
+    endif()
+  endforeach()
+  add_test(NAME ${name} COMMAND ${name}_tests ${rest})
 endfunction()
 
 # Adds every folder below the current one that has a CMakeLists.txt.
