@@ -40,6 +40,7 @@ int run(const Arguments& arguments, const Settings& settings) {
       .format = formats.at(arguments.text("--format").value_or("jsonl")),
       .filter = read_filter(arguments),
       .broken = arguments.has("--broken"),
+      .every_page = arguments.has("--every-page"),
       .processes = settings.crawl.threads == 0 ? usable_cores() : settings.crawl.threads,
       .output = arguments.text("--output").value_or(""),
   };
@@ -54,6 +55,7 @@ int run(const Arguments& arguments, const Settings& settings) {
   if (options.broken && !has_fields && options.format != Format::urls) {
     throw UsageError("--broken needs --format jsonl, csv or urls");
   }
+  if (options.every_page && !options.broken) throw UsageError("--every-page needs --broken");
   CrawlReader crawl = open_reader(settings);
   exporting::export_crawl(crawl, settings.data_dir, options);
   return 0;
@@ -68,12 +70,14 @@ Command export_command() {
       .details =
           "Lists every URL that was requested, in order of discovery. It may run while the crawl does.",
       .examples = {"forager export > pages.jsonl", "forager export --content markdown --status 200",
-                   "forager export --broken --format csv -o broken.csv",
+                   "forager export --broken --every-page --format csv -o broken.csv",
                    "forager export --format urls --changed-since 7d"},
       .options =
           {{.names = "--format", .help = "The default is jsonl.", .value = "jsonl|csv|urls|cdxj|sitemap"},
            {.names = "--content", .help = "Add each page's main content.", .value = "text|markdown"},
            {.names = "--broken", .help = "List the links that fail, each with a page that holds it."},
+           {.names = "--every-page",
+            .help = "With --broken, give a line for every page that holds the link."},
            {.names = "--status",
             .help = "Only these, such as 200 or 4xx,5xx; 0 is no response.",
             .value = "STATUS",

@@ -1,53 +1,31 @@
 #include "crawler/export/contents.hpp"
 
 #include <cstring>
-#include <map>
 #include <memory>
 
 #include <re2/re2.h>
 
 #include "base/ascii.hpp"
-#include "base/error.hpp"
 #include "base/log.hpp"
-#include "crawler/coding/decoder.hpp"
+#include "crawler/export/bodies.hpp"
 #include "crawler/export/phrases.hpp"
 #include "crawler/html/content_type.hpp"
 #include "crawler/html/scanner.hpp"
 #include "storage/crawl/schema.hpp"
-#include "storage/warc/reader.hpp"
 
 namespace forager::exporting {
 namespace {
 
-// A page in a request to a child is this, then its URL and its Content-Type, each on a line. A request for
-// content holds one page, and a request to compare holds two.
-struct Job {
-  std::uint64_t archive = 0;
-  warc::Location location;
-  std::uint64_t decoded_bytes = 0;
-};
-
-// The first byte of a request.
+// The first byte of a request to a child. One page follows it, or two to compare.
 constexpr char content_mark = 'c';
 constexpr char compare_mark = '=';
 constexpr std::string_view alike = "alike";
 
+// A page in a request: where its body lies, then its URL and its Content-Type, each on a line.
 std::string describe(const std::optional<CaptureRecord>& capture, std::string_view url, const Page& page) {
-  Job job{.decoded_bytes = page.size};
-  if (capture) {
-    job.archive = capture->archive;
-    job.location = {capture->file, capture->offset, capture->length};
-  }
-  std::string message(reinterpret_cast<const char*>(&job), sizeof job);
+  const BodyPlace place = BodyPlace::of(capture, page);
+  std::string message(reinterpret_cast<const char*>(&place), sizeof place);
   return message.append(url).append("\n").append(page.content_type).append("\n");
-}
-
-// A head may spread its list of codings over several lines.
-std::string content_codings(std::string_view head) {
-  std::string codings;
-  while (!head.empty())
-    codings.append(warc::field(ascii::take_until(head, '\n'), "Content-Encoding")).append(",");
-  return codings;
 }
 
 // HTML ignores the slash of <script/> or <a/>, and would take the rest of the page for the element's content.
@@ -71,46 +49,41 @@ struct Wording {
 
 class Converter {
  public:
-  Converter(std::filesystem::path folder, content::Style style) : folder_(std::move(folder)), style_(style) {}
+  Converter(std::filesystem::path folder, content::Style style) : bodies_(std::move(folder)), style_(style) {}
 
   std::string answer(std::string_view request) {
     const bool compares = request.front() == compare_mark;
     request.remove_prefix(1);
-    Body body = take_body(request);
+    Source body = take_source(request);
     if (compares) return std::string(is_like(body, request) ? alike : "");
     return body.encoding ? content::extract(body.text, body.url, style_, *body.encoding)
                          : std::move(body.text);
   }
 
  private:
-  struct Body {
+  struct Source {
     Url url;
     std::string text;                  // UTF-8; empty if it is neither HTML nor text.
     std::optional<Encoding> encoding;  // Only for HTML.
   };
 
-  bool is_like(const Body& body, std::string_view original) {
+  bool is_like(const Source& body, std::string_view original) {
     // Neighbouring pages often have the same original.
     if (std::string wanted(original); wanted != last_original_) {
-      const Body other = take_body(original);
+      const Source other = take_source(original);
       last_wording_ = Wording(content::main_text(other.text, other.url));
       last_original_ = std::move(wanted);
     }
     return Wording(content::main_text(body.text, body.url)).nearly_equal(last_wording_);
   }
 
-  Body take_body(std::string_view& request) {
-    Job job;
-    std::memcpy(&job, &request.front(), sizeof job);
-    request.remove_prefix(sizeof job);
+  Source take_source(std::string_view& request) {
+    BodyPlace place;
+    std::memcpy(&place, &request.front(), sizeof place);
+    request.remove_prefix(sizeof place);
     const UrlResult url = Url::parse(ascii::take_until(request, '\n'));
     const std::string_view content_type = ascii::take_until(request, '\n');
-    if (job.location.file == 0) throw Error("the page's body was not archived");
-
-    const warc::Record record =
-        archives_.try_emplace(job.archive, folder_, job.archive).first->second.read(job.location);
-    const std::string_view body =
-        decoder_.decode(content_codings(record.http_head), record.body, job.decoded_bytes, content_type).body;
+    const std::string_view body = bodies_.read(place, content_type).bytes;
     const html::ContentType type = html::parse_content_type(content_type);
     const html::ContentKind kind = html::classify(type, body);
     if (kind == html::ContentKind::html || kind == html::ContentKind::xhtml) {
@@ -124,9 +97,7 @@ class Converter {
     return {*url, plain ? html::to_utf8(body, content_type) : ""};
   }
 
-  std::filesystem::path folder_;
-  std::map<std::uint64_t, warc::Reader> archives_;
-  coding::Decoder decoder_;
+  Bodies bodies_;
   html::Scanner scanner_;
   content::Style style_;
   std::string last_original_;

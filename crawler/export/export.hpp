@@ -23,14 +23,14 @@ enum class Format : std::uint8_t { jsonl, csv, urls, cdxj, sitemap };
 struct Options {
   Format format = Format::jsonl;
   Filter filter;
-  bool broken = false;  // Only for jsonl, csv and urls.
-  std::optional<content::Style>
-      content;  // Only for jsonl and csv. Forks, so the caller must have one thread.
+  bool broken = false;                    // Only for jsonl, csv and urls.
+  bool every_page = false;                // Only with `broken`.
+  std::optional<content::Style> content;  // Only for jsonl and csv.
   std::size_t processes = 1;
   std::filesystem::path output;  // Empty for standard output.
 };
 
-// `folder` is the data folder whose WARC files hold the bodies.
+// `folder` is the data folder whose WARC files hold the bodies. Forks, so the caller must have one thread.
 void export_crawl(CrawlReader& crawl, const std::filesystem::path& folder, const Options& options);
 
 }  // namespace forager::exporting

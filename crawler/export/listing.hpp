@@ -1,4 +1,4 @@
-// The formats that give one line to each page or broken link: JSON Lines, CSV and plain URLs.
+// The formats that give one line to each page: JSON Lines, CSV and plain URLs.
 #pragma once
 
 #include "crawler/export/export.hpp"
@@ -7,6 +7,5 @@
 namespace forager::exporting {
 
 void write_pages(CrawlReader& crawl, const std::filesystem::path& folder, const Options& options);
-void write_broken_links(CrawlReader& crawl, const Options& options);
 
 }  // namespace forager::exporting

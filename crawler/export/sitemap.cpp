@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "crawler/export/duplicates.hpp"
 #include "crawler/export/escape.hpp"
 #include "crawler/export/output.hpp"
 #include "crawler/export/source.hpp"
@@ -93,17 +94,25 @@ void SitemapBuilder::write(const std::filesystem::path& path) {
 }
 
 void write_sitemap(CrawlReader& crawl, const Options& options) {
-  SitemapBuilder sitemap;
+  const auto each_indexable = [&](const std::function<void(const PageRecord&)>& visit) {
+    each_page(crawl, options.filter, [&](const PageRecord& record) {
+      if (record.page.result == Result::fetched && !record.page.noindex &&
+          record.url.kind != Kind::requisite && record.url.skip == Skip::none)
+        visit(record);
+    });
+  };
+  // A copy gives way only to an original that is itself listed, and not to one on a mirror.
   Duplicates duplicates;
-  add_bodies(crawl, duplicates);
+  each_indexable([&](const PageRecord& record) {
+    if (record.page.size > 0 && !record.page.truncated) duplicates.add(record.url.id, record.page.digest, 0);
+  });
   duplicates.find_exact();
+
+  SitemapBuilder sitemap;
   Url url;
-  each_page(crawl, options.filter, [&](const PageRecord& record) {
-    const Page& page = record.page;
-    const bool wanted = page.result == Result::fetched && !page.noindex &&
-                        record.url.kind != Kind::requisite && record.url.skip == Skip::none &&
-                        !duplicates.label(record.url.id, page.digest);
-    if (wanted && url.assign(record.url.url) == UrlError::none) sitemap.add(url, page.changed_at);
+  each_indexable([&](const PageRecord& record) {
+    if (!duplicates.label(record.url.id, record.page.digest) && url.assign(record.url.url) == UrlError::none)
+      sitemap.add(url, record.page.changed_at);
   });
   sitemap.write(options.output);
 }

@@ -1,7 +1,5 @@
 #include "crawler/export/source.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "base/error.hpp"
@@ -16,20 +14,6 @@ void each_page(CrawlReader& crawl, const Filter& filter, const std::function<voi
     for (PageRecord& record : batch) {
       if (filter.admits(record.url.url, record.page.status, record.page.changed_at)) visit(record);
     }
-  }
-}
-
-void add_bodies(CrawlReader& crawl, Duplicates& duplicates) {
-  for (UrlId last = 0, before = 1; std::exchange(before, last) != last;) {
-    crawl.query(
-        "SELECT id, digest, similarity, result = $1 AND size > 0 AND truncated = 0 FROM pages WHERE id > $2 "
-        "ORDER BY id LIMIT $3",
-        {Result::fetched, last, batch_rows}, [&](forager::Row& row) {
-          last = row.next<UrlId>();
-          const auto digest = row.next<Digest>();
-          const auto similarity = row.next<std::uint64_t>();
-          if (row.next<bool>()) duplicates.add(last, digest, similarity);
-        });
   }
 }
 

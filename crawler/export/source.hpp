@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 
-#include "crawler/export/duplicates.hpp"
 #include "crawler/export/filter.hpp"
 #include "storage/crawl/crawl_reader.hpp"
 
@@ -14,9 +13,6 @@ inline constexpr std::size_t batch_rows = 512;
 
 // Visits the pages that `filter` admits, in order of discovery.
 void each_page(CrawlReader& crawl, const Filter& filter, const std::function<void(PageRecord&)>& visit);
-
-// Gives `duplicates` every page that was fetched whole and has a body.
-void add_bodies(CrawlReader& crawl, Duplicates& duplicates);
 
 // Throws Error, saying that `purpose` needs one, if the crawl has pages but kept no archive.
 void require_archive(CrawlReader& crawl, std::string_view purpose);

@@ -161,6 +161,48 @@ def test_broken_links_name_the_page_to_mend(forager, site):
     )
 
 
+def test_broken_links_are_those_of_the_pages_as_they_are_now(forager):
+    def found(*options):
+        lines = export(forager, "--broken", "--format", "urls", *options).replace(site.url(""), "")
+        return sorted(tuple(line.split("\t")) for line in lines.splitlines())
+
+    with Site() as site:
+        site.routes |= {
+            "/robots.txt": plain(f"Sitemap: {site.url('/map.txt')}"),
+            "/map.txt": plain(site.url("/listed")),
+            "/": page("/a", "/b/", "/leaving", "/shared", "/moved", "/listed-too"),
+            "/a": page("/shared?utm_source=a", "/typo", "/moved"),
+            "/b/": Reply("<base href=/><a href=shared>x</a>", headers={"Refresh": "0; url=/next"}),
+            "/leaving": page("/orphan"),
+            "/moved": redirect("/hop"),
+            "/hop": redirect("/lost"),
+            "/listed-too": page("/listed"),
+        }
+        crawl(forager, site, site.url("/bad-seed"))
+        lasting = [("/bad-seed", ""), ("/listed", "/map.txt"), ("/next", "/b/")]
+        passing = [("/moved", "/"), ("/orphan", "/leaving"), ("/shared", "/"), ("/typo", "/a")]
+        others = [("/listed", "/listed-too"), ("/shared", "/b/"), ("/shared?utm_source=a", "/a")]
+        assert [link for link, _ in found()] == [link for link, _ in sorted(lasting + passing)]
+        assert found("--every-page") == sorted([*lasting, *passing, *others, ("/moved", "/a")])
+
+        site.routes |= {"/": page("/a", "/b/"), "/a": page("/moved"), "/hop": redirect("/a")}
+        del site.routes["/leaving"]
+        crawl(forager, site, "--revisit", "0")
+        assert found() == sorted([*lasting, ("/shared", "/b/")])
+
+    # Without the bodies nothing can be ruled out but the links of a page that is gone, or of a redirect.
+    (forager.folder / "forager-data" / "warc").rename(forager.folder / "elsewhere")
+    assert found() == sorted([*lasting, ("/leaving", "/"), ("/shared", "/"), ("/typo", "/a")])
+    assert "not searched" in forager.run("export", "--broken", "--every-page").stderr
+
+
+def test_a_sitemap_keeps_a_copy_whose_original_it_leaves_out(forager, site):
+    crawl(forager, site)
+    with Site(site.routes, address="127.0.0.2") as mirror:
+        crawl(forager, mirror)
+    assert export(forager, "--format", "sitemap", "--host", mirror.address).count("<loc>") == 4
+
+
 def test_a_sitemap_lists_what_should_be_indexed(forager, site):
     crawl(forager, site)
     assert export(forager, "--format", "sitemap", "-o", "sitemap.xml") == ""
@@ -307,11 +349,23 @@ def test_a_stalled_export_does_not_hold_back_the_log(forager):
         ("--host a.test/docs", "not a host"),
         ("--changed-since 2024", "not a time"),
         ("--format urls --content text", "needs --format jsonl or csv"),
+        ("--every-page", "needs --broken"),
         ("--format cdxj --broken", "--broken needs"),
     ],
 )
 def test_bad_usage_is_named(forager, options, complaint):
     assert complaint in forager.run("export", *options.split(), status=2).stderr
+
+
+def test_the_output_never_replaces_the_crawl(forager, site):
+    crawl(forager, site)
+    folder = forager.folder / "forager-data"
+    (forager.folder / "alias").symlink_to(folder / "crawl.db")
+    for file in ("forager-data/crawl.db", "alias", *(folder / "warc").iterdir()):
+        assert "own files" in forager.run("export", "-o", file, status=2).stderr
+    for _ in range(2):
+        export(forager, "--content", "text", "-o", folder / "pages.jsonl")
+    assert "a *plain* file" in (folder / "pages.jsonl").read_text()
 
 
 def test_failures_are_named_and_spare_the_output_file(forager, site):
