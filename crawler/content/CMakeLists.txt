@@ -1,1 +1,1 @@
-forager_library(content PUBLIC forager_url PRIVATE PkgConfig::gumbo PkgConfig::icu-uc)
+forager_library(content PUBLIC forager_url PRIVATE forager_html PkgConfig::gumbo PkgConfig::icu-uc)

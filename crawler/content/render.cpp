@@ -167,7 +167,6 @@ class Renderer {
   // Run together with its base, 10<sup>3</sup> would be another number.
   void script(const Node& node, const Context& context) {
     const bool raised = node.tag == GUMBO_TAG_SUP;
-
     if (markdown() && !context.code) {
       marked(node, context, raised ? "<sup>" : "<sub>", raised ? "</sup>" : "</sub>");
       return;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <ranges>
 #include <span>
 
 #include "base/ascii.hpp"
+#include "crawler/html/references.hpp"
 
 namespace forager::content {
 namespace {
@@ -68,31 +70,17 @@ void append_flattened(std::vector<Node>& out, const GumboNode& top) {
   }
 }
 
-Node build(const GumboElement& element, int depth) {
-  Node node{.element = &element, .tag = element.tag};
-  node.children.reserve(element.children.length);
-  for (const GumboNode* child : children_of(element)) {
-    if (is_text(*child)) {
-      node.children.push_back(text_node(child->v.text.text));
-    } else if (depth == max_depth) {
-      append_flattened(node.children, *child);
-    } else if (is_read(*child)) {
-      node.children.push_back(build(child->v.element, depth + 1));
-    }
-  }
-  node.remeasure();
-  return node;
+const html::Attribute* find(std::span<const html::Attribute> attributes, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      attributes, [&](const html::Attribute& attribute) { return ascii::iequals(attribute.name, name); });
+  return found == attributes.end() ? nullptr : &*found;
 }
 
-std::string_view find_base_href(const GumboElement& root) {
-  for (const GumboNode* part : children_of(root)) {
-    if (part->type != GUMBO_NODE_ELEMENT) continue;
-    for (const GumboNode* child : children_of(part->v.element)) {
-      if (child->type != GUMBO_NODE_ELEMENT || child->v.element.tag != GUMBO_TAG_BASE) continue;
-      if (const auto* href = gumbo_get_attribute(&child->v.element.attributes, "href")) return href->value;
-    }
-  }
-  return {};
+template <typename T>
+std::span<const T> copy_into(std::pmr::memory_resource& arena, std::span<const T> items) {
+  T* copy = std::pmr::polymorphic_allocator<T>(&arena).allocate(items.size());
+  std::uninitialized_copy(items.begin(), items.end(), copy);
+  return {copy, items.size()};
 }
 
 void append_verbatim(std::string& out, const Node& node) {
@@ -116,13 +104,12 @@ bool Node::is_listing() const {
          tag == GUMBO_TAG_PLAINTEXT;
 }
 
-bool Node::has(const char* attribute_name) const {
-  return element != nullptr && gumbo_get_attribute(&element->attributes, attribute_name) != nullptr;
+bool Node::has(std::string_view attribute_name) const {
+  return find(attributes, attribute_name) != nullptr;
 }
 
-std::string_view Node::attribute(const char* name) const {
-  const GumboAttribute* found =
-      element == nullptr ? nullptr : gumbo_get_attribute(&element->attributes, name);
+std::string_view Node::attribute(std::string_view name) const {
+  const html::Attribute* found = find(attributes, name);
   return found == nullptr ? "" : found->value;
 }
 
@@ -164,7 +151,48 @@ std::vector<std::string> name_words(std::string_view names) {
   return words;
 }
 
-Document::Document(std::string_view html) : arena_(16 * html.size() + 4096) {
+std::span<const html::Attribute> Document::attributes_of(const GumboElement& element) {
+  std::string_view rest = skeleton_.attributes_of({element.original_tag.data, element.original_tag.length});
+  scratch_.clear();
+  for (html::Attribute attribute; html::take_attribute(rest, attribute);) {
+    if (std::ranges::any_of(attribute.value, [](char c) { return c == '&' || c == '\0'; })) {
+      std::string decoded;
+      html::append_unescaped(decoded, attribute.value, html::Place::attribute);
+      attribute.value = {copy_into<char>(arena_, decoded).data(), decoded.size()};
+    }
+    scratch_.push_back(attribute);
+  }
+  return scratch_.empty() ? std::span<const html::Attribute>() : copy_into<html::Attribute>(arena_, scratch_);
+}
+
+Node Document::build(const GumboElement& element, int depth) {
+  Node node{.element = &element, .tag = element.tag, .attributes = attributes_of(element)};
+  node.children.reserve(element.children.length);
+  for (const GumboNode* child : children_of(element)) {
+    if (is_text(*child)) {
+      node.children.push_back(text_node(child->v.text.text));
+    } else if (depth == max_depth) {
+      append_flattened(node.children, *child);
+    } else if (is_read(*child)) {
+      node.children.push_back(build(child->v.element, depth + 1));
+    }
+  }
+  node.remeasure();
+  return node;
+}
+
+std::string_view Document::find_base_href(const GumboElement& root) {
+  for (const GumboNode* part : children_of(root)) {
+    if (part->type != GUMBO_NODE_ELEMENT) continue;
+    for (const GumboNode* child : children_of(part->v.element)) {
+      if (child->type != GUMBO_NODE_ELEMENT || child->v.element.tag != GUMBO_TAG_BASE) continue;
+      if (const auto* href = find(attributes_of(child->v.element), "href")) return href->value;
+    }
+  }
+  return {};
+}
+
+Document::Document(std::string_view html) : skeleton_(html), arena_(16 * html.size() + 4096) {
   GumboOptions options = kGumboDefaultOptions;
   // An arena is faster, and spares the call that frees the tree, which recurses without limit.
   options.userdata = &arena_;
@@ -174,7 +202,8 @@ Document::Document(std::string_view html) : arena_(16 * html.size() + 4096) {
   options.deallocator = [](void* /*arena*/, void* /*memory*/) {};
   // Each recorded error holds a copy of the stack of open elements.
   options.max_errors = 0;
-  const GumboElement& root = gumbo_parse_with_options(&options, html.data(), html.size())->root->v.element;
+  const std::string_view bare = skeleton_.html();
+  const GumboElement& root = gumbo_parse_with_options(&options, bare.data(), bare.size())->root->v.element;
   root_ = build(root, 0);
   base_href_ = find_base_href(root);
 }

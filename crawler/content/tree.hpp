@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <memory_resource>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <gumbo.h>
+
+#include "crawler/content/skeleton.hpp"
 
 namespace forager::content {
 
@@ -28,8 +31,9 @@ struct Node {
   bool is_heading() const { return tag >= GUMBO_TAG_H1 && tag <= GUMBO_TAG_H6; }
   bool is_listing() const;
   bool is_link() const { return tag == GUMBO_TAG_A && has("href"); }
-  bool has(const char* attribute_name) const;
-  std::string_view attribute(const char* name) const;
+  // Names are given in lower case.
+  bool has(std::string_view attribute_name) const;
+  std::string_view attribute(std::string_view name) const;
 
   // Works out `measure` from the children's. Call it after changing them.
   void remeasure();
@@ -37,6 +41,7 @@ struct Node {
   const GumboElement* element = nullptr;
   GumboTag tag = GUMBO_TAG_UNKNOWN;
   std::string_view text;
+  std::span<const html::Attribute> attributes;  // with their values decoded
   std::vector<Node> children;
   Measure measure;
 };
@@ -56,6 +61,12 @@ class Document {
   std::string_view base_href() const { return base_href_; }
 
  private:
+  std::span<const html::Attribute> attributes_of(const GumboElement& element);
+  Node build(const GumboElement& element, int depth);
+  std::string_view find_base_href(const GumboElement& root);
+
+  Skeleton skeleton_;
+  std::vector<html::Attribute> scratch_;
   std::pmr::monotonic_buffer_resource arena_;
   Node root_;
   std::string_view base_href_;

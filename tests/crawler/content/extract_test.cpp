@@ -26,6 +26,17 @@ TEST_CASE("headings, paragraphs, quotations and line breaks") {
   CHECK(markdown("").empty());
 }
 
+TEST_CASE("attributes reach their elements, and only markup is taken for markup") {
+  CHECK(markdown("<A title='>' HREF=?a=1&amp;b&copy=2 href=second>x</A>") ==
+        "[x](http://site.test/docs/page.html?a=1&b&copy=2)");
+  // The parser opens the link again in the second paragraph.
+  CHECK(markdown("<p></><a href=/t>a<p>b") == "[a](http://site.test/t)\n\n[b](http://site.test/t)");
+  CHECK(text("<table hidden><tr><td>a</table><p>" + sentence) == sentence);
+  CHECK(text("<xmp><b id=1><!--c--></xmp>") == "<b id=1><!--c-->");
+  CHECK(text("&am<!-- <p> -->p;<script>'<p>'</script><style><!--</style>a < b") == "&amp;a < b");
+  CHECK(text("<svg><style/><title><b>x</b></title></svg>a<svg><font color=red>b") == "ab");
+}
+
 TEST_CASE("marks hug their text, merge and vanish when empty") {
   CHECK(markdown("a<b> b </b>c<i></i> <em>d</em><em>e</em> <b><strong>f</strong></b>") ==
         "a **b** c *de* **f**");
