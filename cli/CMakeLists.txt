@@ -27,3 +27,5 @@ forager_library(cli PUBLIC ${libraries} PRIVATE CLI11::CLI11)
 target_include_directories(forager_cli PUBLIC ${PROJECT_BINARY_DIR})
 add_executable(forager main.cpp)
 target_link_libraries(forager PRIVATE forager_cli)
+# Makes the table of library functions read-only once the program has started.
+target_link_options(forager PRIVATE LINKER:-z,relro,-z,now)

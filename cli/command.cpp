@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/ascii.hpp"
 #include "base/error.hpp"
 #include "config/values.hpp"
 
@@ -16,7 +17,21 @@ std::optional<T> parsed(const std::string& name, const std::optional<std::string
   throw UsageError(fmt::format("{}: '{}' is not {}", name, *text, hint));
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) parts.emplace_back(ascii::take_until(text, separator));
+  return parts;
+}
+
 }  // namespace
+
+std::vector<std::string> Option::all_names() const {
+  return split(names, ',');
+}
+
+std::vector<std::string> Option::choices() const {
+  return split(value.find('|') == std::string::npos ? "" : value, '|');
+}
 
 std::optional<std::string> Arguments::text(const std::string& name) const {
   if (!has(name)) return std::nullopt;
@@ -31,12 +46,8 @@ std::optional<double> Arguments::number(const std::string& name) const {
   return parsed(name, text(name), config::parse_number, config::number_hint);
 }
 
-std::optional<Duration> Arguments::duration(const std::string& name) const {
-  return parsed(name, text(name), config::parse_duration, config::duration_hint);
-}
-
-std::optional<std::uint64_t> Arguments::size(const std::string& name) const {
-  return parsed(name, text(name), config::parse_size, config::size_hint);
+std::vector<std::string> Arguments::input_files() const {
+  return has("FILE") ? list("FILE") : std::vector<std::string>{"-"};
 }
 
 }  // namespace forager::cli

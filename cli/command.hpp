@@ -8,8 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "base/time.hpp"
-
 namespace forager {
 struct Settings;
 }
@@ -24,6 +22,11 @@ struct Option {
   std::string value;
   bool required = false;
   bool many = false;
+
+  bool is_named() const { return names.starts_with('-'); }
+  std::vector<std::string> all_names() const;
+  // Empty unless `value` lists choices.
+  std::vector<std::string> choices() const;
 };
 
 // The values of a command's own options, each under its last name: "--output", "URL". A value that cannot
@@ -37,8 +40,8 @@ class Arguments {
   std::optional<std::string> text(const std::string& name) const;
   std::optional<std::uint64_t> count(const std::string& name) const;
   std::optional<double> number(const std::string& name) const;
-  std::optional<Duration> duration(const std::string& name) const;
-  std::optional<std::uint64_t> size(const std::string& name) const;
+  // The FILE arguments or, if there are none, "-" for standard input.
+  std::vector<std::string> input_files() const;
 
  private:
   std::map<std::string, std::vector<std::string>> values_;

@@ -9,6 +9,7 @@
 #include "base/ascii.hpp"
 #include "base/error.hpp"
 #include "base/version.hpp"
+#include "cli/command_tree.hpp"
 #include "config/nearest.hpp"
 #include "config/print.hpp"
 
@@ -17,16 +18,11 @@ namespace {
 
 constexpr std::size_t page_width = 100;
 constexpr std::size_t help_column = 34;
-constexpr const char* common_group = "Options for every command";
 
 std::string wrapped_help(std::string_view text) {
   std::string lines = config::wrap(text, "", page_width - help_column);
   if (!lines.empty()) lines.pop_back();
   return lines;
-}
-
-std::string last_name(const std::string& names) {
-  return names.substr(names.rfind(',') + 1);
 }
 
 std::string footer(const Command& command) {
@@ -38,10 +34,6 @@ std::string footer(const Command& command) {
   if (!command.examples.empty()) text += "Examples:\n";
   for (const std::string& example : command.examples) text += fmt::format("  {}\n", example);
   return std::string(ascii::trim(text));
-}
-
-bool covers(const std::string& section, const std::string& key) {
-  return key == section || key.starts_with(section + ".");
 }
 
 // Shows an option's value by name, without CLI11's notes on its type.
@@ -70,24 +62,43 @@ std::string unshielded(std::string text) {
   return text;
 }
 
+// Names the one of `known` that `word` misspells or is a part of, as --depth is of --max-depth.
+std::string suggestion(const std::string& word, const std::vector<std::string>& known) {
+  const std::string stem = word.substr(std::min(word.find_first_not_of('-'), word.size()));
+  const auto distance = [&](const std::string& name) {
+    const std::size_t edits = config::edit_distance(word, name);
+    return stem.size() > 3 && name.find(stem) != std::string::npos ? std::min<std::size_t>(edits, 2) : edits;
+  };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  return distance(nearest) <= 2 && stem.size() > 1 ? fmt::format(" (did you mean '{}'?)", nearest) : "";
+}
+
+// Empty if `text` is one of the option's choices.
+std::string check_choice(const std::string& text, const Option& option, const Command& command) {
+  const auto offers = [&](const Option& one) { return std::ranges::count(one.choices(), text) > 0; };
+  if (offers(option)) return "";
+  const auto other = std::ranges::find_if(command.options, offers);
+  return fmt::format("'{}' is not one of {}{}", text, option.value,
+                     other == command.options.end()
+                         ? suggestion(text, option.choices())
+                         : fmt::format(" (did you mean '{} {}'?)", other->names, text));
+}
+
 class Parser {
  public:
-  explicit Parser(const std::vector<Command>& commands)
-      : root_{.name = "forager",
-              .summary = "Forager: a web crawler and URL-dedup service. Bloom-filter memory, exact answers.",
-              .details = "Run 'forager COMMAND --help' for a command's options.",
-              .examples = {"forager demo", "forager crawl https://example.com/",
-                           "forager serve --resp 6379"}},
-        commands_(&commands),
-        app_(root_.summary, root_.name) {
+  Parser() : app_(root_command().summary, root_command().name) {
     app_.formatter(std::make_shared<HelpFormatter>());
     app_.set_version_flag("--version", fmt::format("forager {}", version()), "Print the version and exit");
-    describe(app_, root_, commands);
+    describe(app_, root_command());
   }
 
   std::optional<Invocation> parse(int argc, char** argv) {
     std::vector<std::string> words;  // CLI11 takes them last first.
     for (int index = argc - 1; index > 0; --index) words.push_back(shielded(argv[index]));
+    if (!words.empty() && words.back() == "help") {
+      words.pop_back();
+      words.insert(words.begin(), "--help");
+    }
     try {
       app_.parse(words);
     } catch (const CLI::Success& request) {
@@ -103,7 +114,7 @@ class Parser {
     }
     Invocation invocation{found.command};
     for (const Option& option : found.command->options) {
-      const std::string name = last_name(option.names);
+      const std::string name = option.all_names().back();
       std::vector<std::string> values = found.app->get_option(name)->results();
       std::ranges::transform(values, values.begin(), unshielded);
       invocation.arguments.add(name, std::move(values));
@@ -116,7 +127,6 @@ class Parser {
   struct Chosen {
     const CLI::App* app;
     const Command* command;
-    const std::vector<Command>* subcommands;
     std::string path;
   };
 
@@ -126,10 +136,11 @@ class Parser {
   }
 
   Chosen chosen() const {
-    Chosen found{&app_, &root_, commands_, root_.name};
+    Chosen found{&app_, &root_command(), root_command().name};
     while (const CLI::App* child = child_of(*found.app)) {
-      const Command& command = *std::ranges::find(*found.subcommands, child->get_name(), &Command::name);
-      found = {child, &command, &command.subcommands, found.path + " " + command.name};
+      const Command& command =
+          *std::ranges::find(found.command->subcommands, child->get_name(), &Command::name);
+      found = {child, &command, found.path + " " + command.name};
     }
     return found;
   }
@@ -139,59 +150,48 @@ class Parser {
     const std::vector<std::string> extras = app_.remaining(true);
     if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr || extras.empty()) return error.what();
     const std::string& word = extras.front();
-    const bool is_option = word.starts_with('-');
-    std::vector<std::string> known;
-    if (is_option) {
+    if (word.starts_with('-')) {
+      const std::string name = word.substr(0, word.find('='));
+      std::vector<std::string> known;
       for (const CLI::Option* option : found.app->get_options()) known.push_back(option->get_name());
-    } else {
-      for (const Command& command : *found.subcommands) known.push_back(command.name);
+      return fmt::format("unknown option '{}'{}", name, suggestion(name, known));
     }
+    std::vector<std::string> known;
+    for (const Command& command : found.command->subcommands) known.push_back(command.name);
     if (known.empty()) return fmt::format("unexpected argument '{}'", word);
-    const auto distance = [&](const std::string& name) { return config::edit_distance(word, name); };
-    const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-    return fmt::format("unknown {} '{}'{}", is_option ? "option" : "command", word,
-                       distance(nearest) <= 2 ? fmt::format(" (did you mean '{}'?)", nearest) : "");
+    return fmt::format("unknown command '{}'{}", word, suggestion(word, known));
   }
 
-  static CLI::Option* add_option(CLI::App& app, const Option& option) {
-    const bool named = option.names.starts_with('-');
-    if (named && option.value.empty())
+  static CLI::Option* add_option(CLI::App& app, const Option& option, const Command& command) {
+    if (option.is_named() && option.value.empty())
       return app.add_flag(option.names)->description(wrapped_help(option.help));
     CLI::Option* added = app.add_option(option.names)->description(wrapped_help(option.help));
     added->option_text(option.value)->required(option.required);
     // A repeated option keeps all its values, and Arguments picks the last where one is wanted.
-    if (named || option.many) added->take_all();
-    if (!named && option.many) added->expected(1, -1)->allow_extra_args();
-    if (option.value.find('|') != std::string::npos) {
-      added->check([choices = option.value](const std::string& text) {
-        for (std::string_view rest = choices; !rest.empty();) {
-          if (ascii::take_until(rest, '|') == text) return std::string();
-        }
-        return fmt::format("'{}' is not one of {}", text, choices);
-      });
-    }
+    if (option.is_named() || option.many) added->take_all();
+    if (!option.is_named() && option.many) added->expected(1, -1)->allow_extra_args();
+    if (!option.choices().empty())
+      added->check(
+          [option, &command](const std::string& text) { return check_choice(text, option, command); });
     return added;
   }
 
-  void add_flags(CLI::App& app, const std::string& section, const std::string& group) {
-    for (const config::Flag& flag : flags_) {
-      if (!covers(section, flag.key)) continue;
-      flag_of_[add_option(app, {flag.names, flag.help, flag.value_name})->group(group)] = &flag;
+  void add_flags(CLI::App& app, const Command& command, const std::vector<config::Flag>& flags,
+                 const std::string& group) {
+    for (const config::Flag& flag : flags) {
+      const CLI::Option* added = add_option(app, as_option(flag), command)->group(group);
+      if (!flag.key.empty()) flag_of_[added] = flag;
     }
   }
 
-  void describe(CLI::App& app, const Command& command, const std::vector<Command>& subcommands) {
+  void describe(CLI::App& app, const Command& command) {
     app.footer(footer(command));
     app.require_subcommand(0, 1);
-    for (const Option& option : command.options) add_option(app, option);
-    for (const std::string& section : command.settings) add_flags(app, section, "Settings");
-    add_flags(app, "data_dir", common_group);
-    add_option(app, {"-c,--config", "A YAML file of settings.", "FILE"})->group(common_group);
-    add_option(app, {"--set", "Any setting; 'forager config' lists them.", "KEY=VALUE"})->group(common_group);
-    add_flags(app, "log", common_group);
-    for (const Command& child : subcommands) {
-      describe(*app.add_subcommand(child.name, child.summary)->group("Commands"), child, child.subcommands);
-    }
+    for (const Option& option : command.options) add_option(app, option, command);
+    add_flags(app, command, setting_flags(command), "Settings");
+    add_flags(app, command, common_flags(), "Options for every command");
+    for (const Command& child : command.subcommands)
+      describe(*app.add_subcommand(child.name, child.summary)->group("Commands"), child);
   }
 
   void collect(const CLI::App& app, Invocation& invocation) const {
@@ -199,7 +199,7 @@ class Parser {
     for (const CLI::Option* option : app.parse_order()) {
       const std::string value = unshielded(option->results().at(taken[option]++));
       if (const auto entry = flag_of_.find(option); entry != flag_of_.end()) {
-        const config::Flag& flag = *entry->second;
+        const config::Flag& flag = entry->second;
         if (flag.value_name.empty() && value != "true") {
           throw UsageError(fmt::format("{} takes no value; use --set {}=VALUE", flag.names, flag.key));
         }
@@ -217,17 +217,14 @@ class Parser {
     }
   }
 
-  Command root_;
-  const std::vector<Command>* commands_;
   CLI::App app_;
-  std::vector<config::Flag> flags_ = config::flags();
-  std::map<const CLI::Option*, const config::Flag*> flag_of_;
+  std::map<const CLI::Option*, config::Flag> flag_of_;
 };
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(const std::vector<Command>& commands, int argc, char** argv) {
-  return Parser(commands).parse(argc, argv);
+std::optional<Invocation> parse_command_line(int argc, char** argv) {
+  return Parser().parse(argc, argv);
 }
 
 }  // namespace forager::cli

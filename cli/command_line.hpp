@@ -14,6 +14,6 @@ struct Invocation {
 };
 
 // Gives nothing once it has printed the help or the version that was asked for. Throws UsageError.
-std::optional<Invocation> parse_command_line(const std::vector<Command>& commands, int argc, char** argv);
+std::optional<Invocation> parse_command_line(int argc, char** argv);
 
 }  // namespace forager::cli

@@ -29,6 +29,7 @@ std::string roughly(Duration duration) {
   const auto minutes = std::chrono::round<std::chrono::minutes>(duration).count();
   if (duration < 2min) return fmt::format("{:.1f} s", seconds(duration));
   if (duration < 1h) return fmt::format("{} min", minutes);
+  if (duration < 48h && minutes % 60 == 0) return fmt::format("{} h", minutes / 60);
   if (duration < 48h) return fmt::format("{} h {} min", minutes / 60, minutes % 60);
   return fmt::format("{} days", std::chrono::round<std::chrono::days>(duration).count());
 }
@@ -134,6 +135,8 @@ void print_summary(const Summary& summary, const Settings& settings) {
     row(std::exchange(label, ""),
         fmt::format("{} {}: {}", grouped(now.of(reason)), name_of(reason), describe(reason)));
   }
+  if (now.fetched > 0 && now.failed + now.of(Skip::host_unavailable) > 0)
+    row("Broken", "export --broken lists the links that fail, and the pages that hold them");
   if (summary.ending == Ending::complete && now.fetched > 0) row("Schedule", next_visit(summary.stats));
   row("Folder", now.archive_bytes > 0
                     ? fmt::format("{}, with {} of WARC", settings.data_dir, rounded_size(now.archive_bytes))

@@ -175,8 +175,7 @@ int run(const Arguments& arguments, const Settings& settings) {
 
   // The reader is never joined: after a failure here it may be waiting for a pipe that stays open.
   const auto conveyor = std::make_shared<Conveyor>();
-  std::thread([conveyor, raw = arguments.has("--raw"),
-               paths = arguments.has("FILE") ? arguments.list("FILE") : std::vector<std::string>{"-"}] {
+  std::thread([conveyor, raw = arguments.has("--raw"), paths = arguments.input_files()] {
     read_files(paths, raw, *conveyor);
   }).detach();
 
@@ -206,8 +205,8 @@ Command dedup_command() {
           "Reads one URL a line, and prints each new one as it was written. Spellings of one address count "
           "as one URL, as they do in a crawl. Other lines are compared as plain text, and blank ones are "
           "dropped. The answer is exact, in about 200 MB of memory and 2 bytes for each distinct URL past "
-          "the first "
-          "few million; the rest goes to a temporary file. With -d, the URLs are remembered across runs.",
+          "the first few million; the rest goes to a temporary file. With -d, the URLs are remembered across "
+          "runs.",
       .examples = {"forager dedup urls.txt more-urls.txt.gz", "tail -f found.log | forager dedup -d seen",
                    "forager dedup --raw words.txt"},
       .options = {{.names = "FILE",

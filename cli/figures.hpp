@@ -8,8 +8,8 @@ namespace forager::cli {
 
 // 1,234,567
 std::string grouped(std::uint64_t count);
-// 1.23 MB
-std::string rounded_size(std::uint64_t bytes);
+// 1.23 MB, to three significant digits or more.
+std::string rounded_size(std::uint64_t bytes, int digits = 3);
 // 0.42% or 87.5%
 std::string percent(double fraction);
 

@@ -12,9 +12,11 @@
 
 #include "base/ascii.hpp"
 #include "base/error.hpp"
+#include "base/json_writer.hpp"
 #include "base/line_reader.hpp"
 #include "base/log.hpp"
 #include "cli/command.hpp"
+#include "cli/figures.hpp"
 
 namespace forager::cli {
 namespace {
@@ -68,8 +70,7 @@ using Batch = std::span<const std::string_view>;
 // Calls visit(keys) for the lines of the FILE arguments, trimmed, without the blank ones.
 void for_each_batch(const Arguments& arguments, const std::function<void(Batch)>& visit) {
   std::vector<std::string_view> keys;
-  for (const std::string& path :
-       arguments.has("FILE") ? arguments.list("FILE") : std::vector<std::string>{"-"}) {
+  for (const std::string& path : arguments.input_files()) {
     LineReader reader(path);
     while (const auto line = reader.next()) {
       if (line->too_long)
@@ -175,12 +176,6 @@ void save(const Filter& filter, const Arguments& arguments) {
   filter.save(*arguments.text("--output"), {.compress = arguments.has("--compress")});
 }
 
-std::string readable_size(std::uint64_t bytes) {
-  if (bytes < 1000) return fmt::format("{} B", bytes);
-  const auto unit = static_cast<std::size_t>(std::log10(static_cast<double>(bytes)) / 3);
-  return fmt::format("{:.1f} {}B", static_cast<double>(bytes) / std::pow(1000, unit), "kMGTPE"[unit - 1]);
-}
-
 void run_plan(const Arguments& arguments) {
   const std::uint64_t count = *capacity(arguments);
   const double rate = error_rate(arguments);
@@ -191,7 +186,7 @@ void run_plan(const Arguments& arguments) {
   for_each_kind([&]<typename F>(std::type_identity<F> /*kind*/) {
     try {
       const std::uint64_t bytes = F::bytes_for(count, rate);
-      fmt::print("{:<10}{:>12}{:>12.1f}  {}\n", name(F::static_kind), readable_size(bytes),
+      fmt::print("{:<10}{:>12}{:>12.1f}  {}\n", name(F::static_kind), rounded_size(bytes, 4),
                  8 * static_cast<double>(bytes) / static_cast<double>(count),
                  uses.at(static_cast<std::size_t>(F::static_kind) - 1));
     } catch (const ArgumentError&) {
@@ -260,32 +255,41 @@ void run_merge(const Arguments& arguments) {
   save(*first, arguments);
 }
 
+std::string to_json(const Filter& filter, const Info& info) {
+  std::string text;
+  JsonWriter json(text);
+  const auto figures = [&](const auto& part) {
+    json.field("capacity", part.capacity).field("items", part.items).field("bytes", part.bytes);
+    json.field("predicted_error_rate", part.predicted_error_rate);
+  };
+  json.begin_object().field("kind", name(filter.kind())).field("keyed", filter.hasher().keyed());
+  json.field("error_rate", info.error_rate);
+  figures(info);
+  json.key("stages").begin_array();
+  for (const StageInfo& stage : info.stages) {
+    json.begin_object();
+    figures(stage);
+    json.field("fill", stage.fill).end_object();
+  }
+  json.end_array().end_object();
+  return text;
+}
+
 void run_info(const Arguments& arguments) {
   const auto filter = load_any(*arguments.text("FILTER"), {.secret = secret(arguments)});
   const Info info = filter->info();
   if (arguments.has("--json")) {
-    const auto common = [](const auto& part) {
-      return fmt::format(R"("capacity":{},"items":{},"bytes":{},"predicted_error_rate":{})", part.capacity,
-                         part.items, part.bytes, part.predicted_error_rate);
-    };
-    std::vector<std::string> stages;
-    stages.reserve(info.stages.size());
-    for (const StageInfo& stage : info.stages)
-      stages.push_back(fmt::format(R"({{{},"fill":{}}})", common(stage), stage.fill));
-    fmt::print(R"({{"kind":"{}","keyed":{},"error_rate":{},{},"stages":[{}]}})"
-               "\n",
-               name(filter->kind()), filter->hasher().keyed(), info.error_rate, common(info),
-               fmt::join(stages, ","));
+    fmt::print("{}\n", to_json(*filter, info));
     return;
   }
   fmt::print(
       "kind        {}{}\nkeys        {} of {}\nmemory      {}\nerror rate  {:.3g}% now, sized for {:.3g}%\n",
       name(filter->kind()), filter->hasher().keyed() ? ", keyed" : "", info.items, info.capacity,
-      readable_size(info.bytes), 100 * info.predicted_error_rate, 100 * info.error_rate);
+      rounded_size(info.bytes), 100 * info.predicted_error_rate, 100 * info.error_rate);
   for (std::size_t i = 0; i < info.stages.size(); ++i) {
     const StageInfo& stage = info.stages[i];
     fmt::print("stage {:<6}{} of {} keys, {}, {:.1f}% filled\n", i + 1, stage.items, stage.capacity,
-               readable_size(stage.bytes), 100 * stage.fill);
+               rounded_size(stage.bytes), 100 * stage.fill);
   }
 }
 
@@ -296,7 +300,7 @@ int run(const Arguments& arguments, const Settings& /*settings*/) {
   } catch (const ArgumentError& error) {
     throw UsageError(error.what());
   } catch (const std::bad_alloc&) {
-    throw forager::Error("not enough memory for the filter; `forager filter plan` shows what it needs");
+    throw forager::Error("not enough memory for the filter; 'forager filter plan' shows what it needs");
   }
   return 0;
 }
@@ -315,7 +319,7 @@ Command filter_command() {
       .summary = "Plan, build, query and merge Bloom, cuckoo and fuse filters",
       .details =
           "A filter never forgets a key, but may claim one that it was not given. Keys are lines, without "
-          "surrounding white space; URLs are not normalised. For exact answers use `forager dedup`.",
+          "surrounding white space; URLs are not normalised. For exact answers use 'forager dedup'.",
       .subcommands = {
           {.name = "plan",
            .summary = "Print the memory that each kind of filter needs",

@@ -12,8 +12,7 @@ namespace {
 
 int run(int argc, char** argv) {
   tame_broken_pipes();
-  const std::vector<Command> commands = all_commands();
-  const std::optional<Invocation> invocation = parse_command_line(commands, argc, argv);
+  const std::optional<Invocation> invocation = parse_command_line(argc, argv);
   if (!invocation) return 0;
   const Settings settings = config::load(invocation->settings_file, invocation->overrides);
   log::set_level(settings.log.level);

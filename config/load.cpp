@@ -212,6 +212,7 @@ std::string value_name(const Field& field) {
   if (field.about.check == check_regex) return "REGEX";
   if (field.key == "data_dir") return "DIR";
   if (field.name == "listen" || field.name == "resp") return "ADDRESS";
+  if (field.name == "url") return "URL";
   if (field.type.starts_with("duration")) return "DURATION";
   if (field.type.starts_with("size")) return "SIZE";
   if (field.type.starts_with("count") || field.type.starts_with("number")) return "N";
@@ -258,6 +259,17 @@ std::vector<Flag> flags() {
       flag.implied = "true";
     }
     result.push_back(std::move(flag));
+  }
+  return result;
+}
+
+std::vector<Flag> variables() {
+  Settings defaults;
+  const Field root = fields_of(defaults);
+  std::vector<Flag> result;
+  for (const Field* field : leaves(root)) {
+    const About& about = field->about;
+    if (!about.env.empty()) result.push_back({std::string(about.env), field->key, std::string(about.help)});
   }
   return result;
 }

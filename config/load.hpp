@@ -23,7 +23,7 @@ struct Override {
 // Throws UsageError, naming the file and line or the flag, and for an unknown key the nearest valid one.
 Settings load(const std::optional<std::string>& file, const std::vector<Override>& overrides = {});
 
-// A setting's command-line flag.
+// A setting's command-line flag, or its environment variable.
 struct Flag {
   std::string names;  // "-d,--dir"
   std::string key;
@@ -33,5 +33,6 @@ struct Flag {
 };
 
 std::vector<Flag> flags();
+std::vector<Flag> variables();
 
 }  // namespace forager::config

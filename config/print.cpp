@@ -85,10 +85,13 @@ std::string reference_rows(const Field& field, const std::string& name, bool in_
   } else if (field.shape == Shape::scalar && !is_empty(field)) {
     initial = fmt::format("`{}`", field.values().front());
   }
-  std::string_view flag = field.about.flag;
-  flag = flag.empty() ? field.about.env : ascii::take_until(flag, ',');
-  std::string rows = fmt::format("| `{}` | {} | {} | {} | {} |\n", name, type_cell(field), initial,
-                                 flag.empty() ? "" : fmt::format("`{}`", flag), field.about.help);
+  std::string_view names = field.about.flag;
+  std::string givers;
+  for (const std::string_view giver : {ascii::take_until(names, ','), field.about.env}) {
+    if (!giver.empty()) givers += fmt::format("{}`{}`", givers.empty() ? "" : ", ", giver);
+  }
+  std::string rows = fmt::format("| `{}` | {} | {} | {} | {} |\n", name, type_cell(field), initial, givers,
+                                 field.about.help);
   if (field.shape == Shape::records) {
     for (const Field& part : field.add_record().children) {
       rows += reference_rows(part, fmt::format("{}[].{}", name, part.name), true);

@@ -1,5 +1,5 @@
 # Survey many sites a few links deep, keeping a record of each page but not its body.
-#   forager crawl -c config/examples/broad.yaml domains.csv
+#   forager crawl -c broad.yaml domains.csv
 data_dir: survey
 
 crawl:

@@ -1,5 +1,5 @@
 # The dedup service for crawlers on other machines, over HTTP and the Redis protocol.
-#   FORAGER_TOKEN=$(cat token.txt) forager serve -c config/examples/service.yaml
+#   FORAGER_TOKEN=$(cat token.txt) forager serve -c service.yaml
 # It refuses to start on these addresses without a token. Neither listener encrypts, so keep both on a
 # network that you trust.
 data_dir: dedup-data

@@ -1,5 +1,5 @@
 # Archive one site, with everything that its pages need to display.
-#   forager crawl -c config/examples/site.yaml
+#   forager crawl -c site.yaml
 data_dir: example-archive
 
 seeds:

@@ -27,6 +27,10 @@ def test_common_options_work_on_either_side_of_the_command(forager):
         ([], "needs a command"),
         (["confg"], "unknown command 'confg' (did you mean 'config'?)"),
         (["config", "--dely", "1"], "unknown option '--dely' (did you mean '--delay'?)"),
+        (["config", "--dely=1"], "unknown option '--dely' (did you mean '--delay'?)"),
+        (["crawl", "--depth", "1"], "(did you mean '--max-depth'?)"),
+        (["export", "--format", "markdown"], "(did you mean '--content markdown'?)"),
+        (["export", "--format", "json"], "(did you mean 'jsonl'?)"),
         (["config", "extra"], "unexpected argument 'extra'"),
         (["config", "--delay", "soon"], "'soon' is not a duration"),
         (["config", "--delay", "-1"], "'-1' is not a duration"),
@@ -47,6 +51,7 @@ def test_a_failure_exits_1(forager):
 
 def test_help_and_version_go_to_standard_output(forager):
     assert "--delay DURATION" in forager.run("config", "--help").stdout
+    assert forager.run("help", "filter", "plan").stdout == forager.run("filter", "plan", "--help").stdout
     assert "serve" in forager.run("--help").stdout
     assert forager.run("--version").stdout.startswith("forager ")
 
