@@ -24,6 +24,7 @@ target_compile_options(filterlib PRIVATE -fno-semantic-interposition)
 
 if(FILTERLIB_INSTALL)
   include(CMakePackageConfigHelpers)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME filterlib)
   set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/filterlib)
   write_basic_package_version_file(filterlib-config-version.cmake COMPATIBILITY SameMinorVersion)
   install(TARGETS filterlib EXPORT filterlib-targets)

@@ -1,11 +1,12 @@
 """filterlib on its own: installed as a package, or pulled into another project."""
 
+import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from conftest import ROOT
+
 LIBRARY = ROOT / "filterlib"
 
 
@@ -34,21 +35,33 @@ def test_the_example_builds_against_the_installed_package(tmp_path):
     ]
 
 
+@pytest.fixture
+def repository(tmp_path):
+    """A Git repository with nothing of the crawler's but its root CMakeLists.txt."""
+    folder = tmp_path / "forager"
+    shutil.copytree(LIBRARY, folder / "filterlib")
+    shutil.copy(ROOT / "CMakeLists.txt", folder)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in ("init -q -b main", "add .", "commit -q --no-gpg-sign -m filterlib"):
+        subprocess.run(git + words.split(), check=True)
+    return folder
+
+
 @pytest.mark.parametrize(
     "inclusion",
     [
-        f'add_subdirectory("{LIBRARY}" filterlib)',
-        f"""include(FetchContent)
-        FetchContent_Declare(filterlib SOURCE_DIR "{ROOT}" SOURCE_SUBDIR filterlib)
+        'add_subdirectory("{}/filterlib" filterlib)',
+        """include(FetchContent)
+        FetchContent_Declare(filterlib GIT_REPOSITORY "file://{}" GIT_TAG main)
         FetchContent_MakeAvailable(filterlib)""",
     ],
     ids=["add_subdirectory", "FetchContent"],
 )
-def test_another_project_can_include_the_sources(tmp_path, inclusion):
+def test_another_project_can_include_the_sources(tmp_path, repository, inclusion):
     (tmp_path / "CMakeLists.txt").write_text(
         f"""cmake_minimum_required(VERSION 3.25)
         project(user LANGUAGES CXX)
-        {inclusion}
+        {inclusion.format(repository)}
         add_subdirectory("{LIBRARY / 'example'}" example)
         """
     )
