@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -15,7 +16,7 @@ from urllib.parse import quote
 import pytest
 from api import Api, eventually
 from conftest import BUILD
-from crawling import closed_port, read_warc
+from crawling import closed_port, gaps, read_warc
 from sites import Reply, SimWeb, Site, page, redirect, servers
 from test_redirects import gated_site, has, with_cookie
 
@@ -140,9 +141,9 @@ def assert_unharmed(cluster, crawler, web, first_exit):
     log = web.log()
     assert log[-1].time < first_exit
     slow = {seed.split("/")[2].split(":")[0] for seed in web.seeds()[:: PACED["crawl_delay_every"]]}
-    gaps = [(b.time - a.time, a, b) for a, b in servers.successive_hits(log)]
+    pauses = [(b.time - a.time, a, b) for a, b in servers.successive_hits(log)]
     assert slow <= {hit.host for hit in log}
-    assert [gap for gap in gaps if gap[0] < (1 if gap[1].host in slow else DELAY)] == []
+    assert [gap for gap in pauses if gap[0] < (1 if gap[1].host in slow else DELAY)] == []
     assert [hit for hit in log if hit.target.startswith("/private/")] == []
     assert_like_one_machine(cluster, crawler, web)
     return log
@@ -295,10 +296,11 @@ def test_the_depth_limit_gives_the_pages_and_depths_of_one_machine(cluster, craw
     assert cluster.stats()["skipped"]["depth"] > 0
 
 
-def start_idle(cluster):
+def start_idle(cluster, *args):
     """Two nodes that have their shares before any seed comes. Gives the API of one."""
-    cluster.start("a", "--watch", "--scope", "any", lease="60s")
-    api = Api(cluster.forager, "crawl", "--watch", "--scope", "any", "-d", "b", *cluster.options)
+    cluster.start("a", "--watch", *args, lease="60s")
+    options = [*cluster.options, "--set", "cluster.lease=60s"]
+    api = Api(cluster.forager, "crawl", "--watch", *args, "-d", "b", *options)
     cluster.await_shares(128, 128)
     return api
 
@@ -318,10 +320,31 @@ def test_cookie_gates_are_passed_within_a_site_and_between_nodes(cluster):
         login = stack.enter_context(Site(no_rules, default=sign_on))
         sites = [stack.enter_context(Site(no_rules, f"127.0.1.{n}", default=guarded)) for n in range(1, 9)]
         seeds = [site.url() for site in [*sites, stack.enter_context(gated_site())]]
-        start_idle(cluster).post("/v1/seeds", {"urls": [*seeds, login.url("/robots.txt")]}, status=202)
+        start_idle(cluster, "--scope", "any", "--allow-private").post(
+            "/v1/seeds", {"urls": seeds}, status=202
+        )
         eventually(lambda: cluster.stats()["pages"]["fetched"] == len(sites) + 4)
     assert [site.pages() for site in sites] == [["/", "/back", "/"]] * len(sites)
     assert all(node["fetched"] for node in cluster.stats()["crawl"]["nodes"])
+
+
+def test_a_node_keeps_one_pace_for_a_host_that_many_robots_files_redirect_to(cluster):
+    with ExitStack() as stack:
+        target = stack.enter_context(Site())
+        routes = {"/robots.txt": redirect(target.url("/rules.txt"))}
+        sites = [stack.enter_context(Site(routes, f"127.0.1.{n}", default=page())) for n in range(1, 17)]
+        api = start_idle(cluster, "--delay", "250ms", "--allow-private")
+        api.post("/v1/seeds", {"urls": [site.url() for site in sites]}, status=202)
+        eventually(lambda: cluster.stats()["pages"]["fetched"] == len(sites))
+    # Of any three requests, two are from one node.
+    assert len(target.requests) == len(sites) and min(map(sum, itertools.pairwise(gaps(target)))) >= 0.25
+
+
+def test_a_host_name_too_long_for_an_index_stops_no_node(cluster):
+    name = ".".join(random.Random(n).randbytes(30).hex() for n in range(90)) + ".test"
+    with Site({"/robots.txt": redirect(f"http://{name}/robots.txt"), "/": page(f"http://{name}/")}) as site:
+        cluster.command("crawl", site.url(), "--scope", "any")
+    assert cluster.stats()["skipped"]["invalid_url"] == 1
 
 
 def test_page_and_time_limits_hold_for_the_whole_crawl(cluster, tmp_path):
