@@ -61,11 +61,11 @@ void Feeder::enqueue(const UrlRecord& record, Url url, bool leaf, QueueEntry ent
 }
 
 void Feeder::forward(Job errand) {
-  // The node that needs the answer asks for it, even if the next host is another node's.
+  // The node that needs the answer asks for it, even if the next host is another node's. All its errands to
+  // such a host share one row, and so one pace.
   const Shard shard = UrlKeys(store_.keyer()).shard_of(errand.url);
   const HostId host =
-      store_.host_id(errand.url.authority(),
-                     store_.owns(shard) ? shard : store_.keyer().shard_of_host(errand.robots_for.host));
+      store_.host_id(errand.url.authority(), store_.owns(shard) ? shard : store_.first_shard());
   // It cannot wait for room in memory: the host that it is for holds some, and waits for it.
   if (!frontier_.holds(host)) admit({host, std::numeric_limits<std::int64_t>::min(), 1});
   frontier_.send_errand(host, std::move(errand));
@@ -127,7 +127,7 @@ bool Feeder::feed() {
   std::vector<std::int64_t> hosts;
   hosts.reserve(needs.arrivals.size());
   for (const Frontier::Refill& arrival : needs.arrivals) hosts.push_back(arrival.host);
-  store_.prefetch(Table::hosts, hosts);
+  store_.prefetch_hosts(hosts);
   for (const Frontier::Refill& arrival : needs.arrivals) admit(arrival);
   return !needs.refills.empty() || !needs.arrivals.empty();
 }

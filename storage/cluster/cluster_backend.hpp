@@ -45,7 +45,7 @@ class ClusterBackend final : public Backend {
   void replace(Table table, Values row) override { cache(table).put(row, false); }
   void erase(Table table, Values key) override { cache(table).erase(key); }
   void get(Table table, Values key, const RowVisitor& visit) override { cache(table).get(key, visit); }
-  void prefetch(Table table, std::span<const std::int64_t> ids) override { cache(table).prefetch(ids); }
+  void prefetch(Table table, Values keys) override { cache(table).prefetch(keys); }
   void query(std::initializer_list<Table> uses, std::string_view sql, Values parameters,
              const RowVisitor& visit) override;
   void commit() override;

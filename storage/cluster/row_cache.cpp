@@ -55,15 +55,19 @@ Array::Of element_of(const Column& column) {
   return column.type == Column::ascii ? Array::Of::text : Array::Of::bytea;
 }
 
-// "unnest($1::bigint[], $2::text[])"
-std::string unnest(std::span<const Column> columns) {
+// "$1::bigint[], $2::text[]"
+std::string arrays_of(std::span<const Column> columns) {
   static const std::unordered_map<Array::Of, std::string_view> names{
       {Array::Of::bigint, "bigint"}, {Array::Of::text, "text"}, {Array::Of::bytea, "bytea"}};
   std::string list;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     list += fmt::format("{}${}::{}[]", i == 0 ? "" : ", ", i + 1, names.at(element_of(columns[i])));
   }
-  return "unnest(" + list + ")";
+  return list;
+}
+
+std::string unnest(std::span<const Column> columns) {
+  return "unnest(" + arrays_of(columns) + ")";
 }
 
 }  // namespace
@@ -75,7 +79,8 @@ RowCache::RowCache(Table table, FencedConnection& connection)
   const auto rest = std::span(shape_.columns).subspan(shape_.key_size);
   select_one_ = fmt::format("SELECT {} FROM {} WHERE ({}) = ({})", all, shape_.name, key,
                             shape_.key_size == 1 ? "$1" : "$1, $2");
-  select_many_ = fmt::format("SELECT {} FROM {} WHERE {} = ANY($1::bigint[])", all, shape_.name, key);
+  select_many_ =
+      fmt::format("SELECT {} FROM {} WHERE {} = ANY({})", all, shape_.name, key, arrays_of(shape_.key()));
   insert_ = fmt::format("INSERT INTO {}({}) SELECT * FROM {}", shape_.name, all, unnest(shape_.columns));
   upsert_ = rest.empty() ? insert_ + " ON CONFLICT DO NOTHING"
                          : fmt::format("{} ON CONFLICT({}) DO UPDATE SET ({}) = ROW({})", insert_, key,
@@ -140,12 +145,12 @@ void RowCache::get(Values key, const RowVisitor& visit) {
   }
 }
 
-void RowCache::prefetch(std::span<const std::int64_t> ids) {
-  Array missing;
-  for (const Value id : ids) {
+void RowCache::prefetch(Values keys) {
+  Array missing(element_of(shape_.key().front()));
+  for (const Value& key : keys) {
     const std::size_t known = entries_.size();
-    entry({&id, 1});
-    if (entries_.size() > known) missing.add(id);
+    entry({&key, 1});
+    if (entries_.size() > known) missing.add(key);
   }
   if (missing.size() > 0)
     connection_.for_reading().query(select_many_, {missing.value()}, [this](Row& row) { remember(row); });

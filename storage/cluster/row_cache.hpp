@@ -21,7 +21,7 @@ class RowCache {
   void put(Values row, bool is_new);
   void erase(Values key);
   void get(Values key, const RowVisitor& visit);
-  void prefetch(std::span<const std::int64_t> ids);
+  void prefetch(Values keys);
 
   void flush();
   // Flushes, and forgets what was read.

@@ -60,8 +60,8 @@ class Backend {
   virtual void erase(Table table, Values key) = 0;
   // Visits the row with this key, if there is one.
   virtual void get(Table table, Values key, const RowVisitor& visit) = 0;
-  // Says that these ids are about to be asked for.
-  virtual void prefetch(Table table, std::span<const std::int64_t> ids) = 0;
+  // Says that these keys, each of one column, are about to be asked for.
+  virtual void prefetch(Table table, Values keys) = 0;
 
   // The statement sees earlier writes only to the tables in `uses`, and may change only those.
   virtual void query(std::initializer_list<Table> uses, std::string_view sql, Values parameters,

@@ -11,6 +11,8 @@ namespace forager {
 namespace {
 
 constexpr std::size_t most_cached_hosts = 50'000;
+// An index takes only so much. A longer name does not resolve, whole or cut.
+constexpr std::size_t longest_host_name = 1000;
 
 auto values(const auto&... value) {
   return std::array{Value(value)...};
@@ -63,6 +65,21 @@ void CrawlStore::commit() {
   });
   backend_.commit();
   refresh_counts();
+}
+
+void CrawlStore::prefetch(Table table, std::span<const std::int64_t> ids) {
+  if (is_shared()) backend_.prefetch(table, std::vector<Value>(ids.begin(), ids.end()));
+}
+
+void CrawlStore::prefetch_hosts(std::span<const std::int64_t> ids) {
+  if (!is_shared()) return;
+  prefetch(Table::hosts, ids);
+  std::vector<std::string> origins;
+  for (const std::int64_t id : ids) {
+    const std::string name = host(static_cast<HostId>(id)).name;
+    for (const char* scheme : {"http://", "https://"}) origins.push_back(scheme + name);
+  }
+  backend_.prefetch(Table::robots, std::vector<Value>(origins.begin(), origins.end()));
 }
 
 template <typename Record>
@@ -177,6 +194,7 @@ std::vector<UrlRecord> CrawlStore::seeds_after(UrlId id, std::size_t limit) {
 }
 
 HostId CrawlStore::host_id(std::string_view name, Shard shard) {
+  name = name.substr(0, longest_host_name);
   const auto [entry, uncached] =
       host_ids_.try_emplace(host_key_.assign(1, static_cast<char>(shard)).append(name));
   HostId& id = entry->second;

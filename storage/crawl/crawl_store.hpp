@@ -36,8 +36,11 @@ class CrawlStore {
   // Whether other nodes write to the crawl, and may have owned these shards before.
   bool is_shared() const { return keyer_.sharded; }
   bool owns(Shard shard) const { return owned_.test(shard); }
+  Shard first_shard() const { return backend_.shards().front().first; }
   // Says that these rows are about to be read, which lets a remote database send them together.
-  void prefetch(Table table, std::span<const std::int64_t> ids) { backend_.prefetch(table, ids); }
+  void prefetch(Table table, std::span<const std::int64_t> ids);
+  // The same for these hosts' rows and their robots.txt.
+  void prefetch_hosts(std::span<const std::int64_t> ids);
 
   // Of the whole crawl. Other nodes' shares are as of the last commit or refresh.
   CrawlCounts& counts() { return counts_; }

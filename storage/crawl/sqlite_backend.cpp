@@ -141,7 +141,7 @@ class SqliteBackend final : public Backend, SeenUrls {
   void replace(Table table, Values row) override { run(of(table).replace, row); }
   void erase(Table table, Values key) override { run(of(table).erase, key); }
   void get(Table table, Values key, const RowVisitor& visit) override { run(of(table).get, key, visit); }
-  void prefetch(Table /*table*/, std::span<const std::int64_t> /*ids*/) override {}
+  void prefetch(Table /*table*/, Values /*keys*/) override {}
 
   void query(std::initializer_list<Table> /*uses*/, std::string_view sql, Values parameters,
              const RowVisitor& visit) override {

@@ -342,9 +342,11 @@ def test_a_node_keeps_one_pace_for_a_host_that_many_robots_files_redirect_to(clu
 
 def test_a_host_name_too_long_for_an_index_stops_no_node(cluster):
     name = ".".join(random.Random(n).randbytes(30).hex() for n in range(90)) + ".test"
-    with Site({"/robots.txt": redirect(f"http://{name}/robots.txt"), "/": page(f"http://{name}/")}) as site:
-        cluster.command("crawl", site.url(), "--scope", "any")
-    assert cluster.stats()["skipped"]["invalid_url"] == 1
+    url = f"http://{name}/"
+    with Site({"/": page(url)}) as linking, Site(default=redirect(url)) as redirecting:
+        cluster.command("crawl", linking.url(), redirecting.url(), "--scope", "any", "--set=fetch.retries=0")
+    skipped = cluster.stats()["skipped"]
+    assert (skipped["invalid_url"], skipped["host_unavailable"]) == (1, 1)
 
 
 def test_page_and_time_limits_hold_for_the_whole_crawl(cluster, tmp_path):
