@@ -15,7 +15,7 @@
 namespace forager::warc {
 namespace {
 
-// Commits come every second. A note much older than the records came out of a backup with the store.
+// Commits come twice a second. A note much older than the records came out of a backup with the store.
 constexpr std::int64_t longest_tail_seconds = 60;
 constexpr std::uint32_t chunk_bytes = 64 * 1024;
 
