@@ -41,10 +41,11 @@ std::string nearest_key(std::string_view key, const Field& section) {
   return (*std::ranges::min_element(candidates, {}, distance))->key;
 }
 
-// The causes of a syntax error that an editor does not show.
-std::string_view invisible_cause(std::string_view text) {
+// The usual causes of a syntax error that yaml-cpp does not name.
+std::string_view likely_cause(std::string_view text) {
   if (text.find("\n\t") != std::string_view::npos) return " (a line is indented with a tab; use spaces)";
   if (text.find("\xC2\xA0") != std::string_view::npos) return " (the file holds a non-breaking space)";
+  if (text.find("```") != std::string_view::npos) return " (remove the ``` lines of a pasted code block)";
   return "";
 }
 
@@ -68,7 +69,7 @@ class Source {
     try {
       for (const YAML::Node& document : YAML::LoadAll(text)) apply(*root_, document, document.Mark());
     } catch (const YAML::Exception& error) {
-      fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, invisible_cause(text)));
+      fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, likely_cause(text)));
     }
   }
 

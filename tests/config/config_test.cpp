@@ -111,6 +111,7 @@ TEST_CASE("an error names the file, the line and the cause") {
   CHECK(error_in("crawl.threads: 1\ncrawl:\n  threads: 2") == "f.yaml:3: crawl.threads is given twice");
   CHECK(error_in("crawl:\n  threads: [1\n").find("not valid YAML") != std::string::npos);
   CHECK(error_in("crawl:\n\tthreads: 1\n\twatch: no").ends_with("indented with a tab; use spaces)"));
+  CHECK(error_in("```yaml\ncrawl.watch: no\n```").ends_with("lines of a pasted code block)"));
   CHECK(error_in("crawl: 5").starts_with("f.yaml:1: crawl: expected keys with values"));
   CHECK(error_in("revisit.max: 1m") == "f.yaml:1: revisit.min (1h) is longer than revisit.max (1m)");
   CHECK_THROWS_AS(load("missing.yaml"), UsageError);

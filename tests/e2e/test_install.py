@@ -67,10 +67,23 @@ def test_the_packages(forager, tmp_path):
     assert shared == {"DEBIAN/control", "DEBIAN/md5sums"}
 
 
-def test_an_install_stays_in_its_prefix(forager, tmp_path):
+@pytest.fixture
+def manifest():
+    """Where an install lists its files. The list of a real install is put back afterwards."""
+    path, aside = BUILD / "install_manifest.txt", BUILD / "install_manifest.kept"
+    if path.exists():
+        path.rename(aside)
+    yield path
+    path.unlink(missing_ok=True)
+    if aside.exists():
+        aside.rename(path)
+
+
+def test_an_install_stays_in_its_prefix(forager, tmp_path, manifest):
     stage = tmp_path / "stage"
     output_of("env", f"DESTDIR={stage}", "cmake", "--install", BUILD, "--prefix", "/opt/my tools")
     assert all(file.startswith("opt/my tools/") for file in files_below(stage))
+    assert {line[1:] for line in manifest.read_text().splitlines()} == files_below(stage)
     prefix = stage / "opt" / "my tools"
     check_installation(forager, prefix)
     assert list(prefix.rglob("filterlib-config.cmake")) != []
