@@ -1,7 +1,6 @@
 #include "crawler/engine/archive.hpp"
 
 #include <bit>
-#include <charconv>
 #include <random>
 
 #include "storage/crawl/schema.hpp"
@@ -22,17 +21,6 @@ warc::Writer open_writer(const Settings& settings, CrawlStore& store) {
           static_cast<std::uint64_t>(store.fact("archive.id")),
           end,
           {settings.archive.max_file, settings.fetch.user_agent}};
-}
-
-// The inverse of warc::append_digest().
-warc::Digest parse_digest(std::string_view text) {
-  warc::Digest digest{};
-  text.remove_prefix(text.find(':') + 1);
-  for (std::size_t i = 0; i < digest.size() && 2 * i + 2 <= text.size(); ++i) {
-    const std::string_view pair = text.substr(2 * i, 2);
-    std::from_chars(pair.begin(), pair.end(), digest.at(i), 16);
-  }
-  return digest;
 }
 
 }  // namespace
@@ -60,7 +48,7 @@ Archive::Stored Archive::add(std::string_view url, const Archived& response, Cap
     capture.payload_digest = original.payload_digest;
     records =
         encoder_.revisit({url, response.started, response.ip, response.request_head, response.response_head},
-                         parse_digest(original.payload_digest),
+                         warc::parse_digest(original.payload_digest),
                          unmodified != 0 ? warc::Revisit::not_modified : warc::Revisit::identical_payload,
                          {std::bit_cast<warc::RecordId>(original.record_id), original.url, original.date});
   }
