@@ -32,7 +32,11 @@ void RecentCache::insert(Bucket& bucket, const Fingerprint& key) {
 
 void RecentCache::erase(const Fingerprint& key) {
   Bucket& bucket = buckets_[index_of(key.high())];
-  if (const unsigned way = bucket.match(key); way != 0) bucket.high[std::countr_zero(way)] = 0;
+  const unsigned way = bucket.match(key);
+  if (way == 0) return;
+  bucket.high[std::countr_zero(way)] = 0;
+  // Only keys that stay call for more room.
+  if (inserted_ > 0) --inserted_;
 }
 
 void RecentCache::clear() {

@@ -125,6 +125,21 @@ TEST_CASE("adds, forgets, expiry, merges and reopening agree with a plain array"
   }
 }
 
+TEST_CASE("keys that come and go do not make a set's memory grow") {
+  auto database = sqlite::Database::temporary();
+  SeenSet set(database, "churn");
+  const auto churn = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      Batch batch(set, 0, 1000);
+      REQUIRE(batch.add_to(set) == 1000);
+      REQUIRE(set.forget(batch.keys, batch.verdicts) == 1000);
+    }
+    return set.stats().memory_bytes;
+  };
+  const std::uint64_t settled = churn(3);
+  CHECK(churn(50) == settled);
+}
+
 TEST_CASE("false positives are rescued and counted, at about the predicted rate") {
   auto database = sqlite::Database::temporary();
   SeenOptions options = tiny;
