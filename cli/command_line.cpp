@@ -157,7 +157,7 @@ class Parser {
       return fmt::format("unknown option '{}'{}", name, suggestion(name, known));
     }
     std::vector<std::string> known;
-    for (const Command& command : found.command->subcommands) known.push_back(command.name);
+    std::ranges::transform(found.command->subcommands, std::back_inserter(known), &Command::name);
     if (known.empty()) return fmt::format("unexpected argument '{}'", word);
     return fmt::format("unknown command '{}'{}", word, suggestion(word, known));
   }
