@@ -17,7 +17,7 @@ Command crawl_command() {
       .details =
           "Follows the links on the seeds' hosts, one request a second to each host, obeying robots.txt. "
           "Ctrl-C stops it. The same command then resumes, and later fetches only the pages that are due "
-          "again.",
+          "again. With no seed, it also keeps the last run's scope, patterns and depth.",
       .examples = {"forager crawl example.com", "forager crawl seeds.txt --scope domain --max-pages 100000",
                    "forager crawl https://example.com/docs/ --scope prefix --watch"},
       .options = {{.names = "SEED",

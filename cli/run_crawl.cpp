@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -10,6 +10,7 @@
 #include "cli/figures.hpp"
 #include "cli/service.hpp"
 #include "cli/signals.hpp"
+#include "config/reach.hpp"
 #include "crawler/engine/crawl.hpp"
 #include "crawler/engine/open_reader.hpp"
 #include "crawler/seeds/seeds.hpp"
@@ -62,6 +63,8 @@ class CrawlRun {
     if (crawl_) return;
     crawl_.emplace(settings_);
     service_.emplace(settings_, &crawl_->control());
+    if (const TextList replaced = config::keep_reach(settings_); !replaced.empty())
+      log::info("Unlike this run, the last one had {}", fmt::join(replaced, ", "));
     if (const CrawlCounts counts = crawl_->control().live_stats().stats.counts; counts.hosts > 0) {
       const std::string what = settings_.cluster.url.empty()
                                    ? "Resuming the crawl in " + settings_.data_dir
@@ -101,7 +104,11 @@ class CrawlRun {
 
 }  // namespace
 
-int run_crawl(const Settings& settings, const std::vector<std::string>& seeds) {
+int run_crawl(const Settings& given, const std::vector<std::string>& seeds) {
+  Settings settings = given;
+  if (const TextList recalled = seeds.empty() ? config::recall_reach(settings) : TextList();
+      !recalled.empty())
+    log::info("As in the last run: {}", fmt::join(recalled, ", "));
   CrawlRun crawl(settings);
   if (!seeds.empty()) {
     crawl.read_seeds(seeds);

@@ -8,8 +8,8 @@
 
 namespace forager::cli {
 
-// Each of `seeds` is a URL, a host name, a file or "-". With none, resumes the folder's crawl.
-// Returns the exit status.
-int run_crawl(const Settings& settings, const std::vector<std::string>& seeds);
+// Each of `seeds` is a URL, a host name, a file or "-". With none, resumes the folder's crawl with the
+// reach of its last run. Returns the exit status.
+int run_crawl(const Settings& given, const std::vector<std::string>& seeds);
 
 }  // namespace forager::cli

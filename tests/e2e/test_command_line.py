@@ -7,6 +7,9 @@ import subprocess
 import pytest
 import yaml
 
+from crawling import asked
+from sites import Site, page
+
 
 def test_common_options_work_on_either_side_of_the_command(forager):
     (forager.folder / "f.yaml").write_text("politeness: {delay: 3s, per_host: 2}\n")
@@ -76,3 +79,26 @@ def test_a_word_in_brackets_is_one_word(forager):
     assert forager.run("dedup", "[a,b]", "-d", "[kept]").stdout == "http://site.test/\n"
     assert (forager.folder / "[kept]").is_dir()
     assert "'[x]'" in forager.run("[x]", status=2).stderr
+
+
+def test_a_run_without_seeds_keeps_the_last_reach(crawler):
+    odd = r"a, b: [#'\"]\.zip$"
+    with Site({"/docs/": page("/blog", "print", "a")}, default=page()) as site:
+        seed = site.url("/docs/")
+        crawler.run(seed, "--scope", "prefix", "--exclude", "print", "--exclude", odd, "--max-pages", 1)
+        said = crawler.run()
+        assert f"As in the last run: crawl.scope=prefix, crawl.exclude=[print, {odd}]\n" in said
+        assert asked(site) == ["/docs/", "/docs/a"]
+
+        crawler.run("--set", "crawl.exclude=[]")
+        assert "As in the last run: crawl.scope=prefix\n" in crawler.run()
+        assert asked(site) == ["/docs/", "/docs/a", "/docs/print"]
+
+        assert "the last one had crawl.scope=prefix\n" in crawler.run(seed)
+        assert "/blog" in asked(site) and "last" not in crawler.run()
+
+        (crawler.folder / "reach.yaml").write_text("[")
+        assert "reach.yaml:1" in crawler.run(status=2)
+        assert "the file is replaced" in crawler.run(seed)
+        (crawler.folder / "reach.yaml").unlink()
+        crawler.run()

@@ -144,7 +144,7 @@ def test_patterns_choose_links_and_apply_afresh_to_each_run(crawler):
         crawler.run(site.url(), *patterns)
         assert asked(site) == ["/", "/a/1", "/c/1"]
         assert crawler.skipped() == {"excluded": 2, "not_included": 1}
-        crawler.run("--exclude", "print=")
+        crawler.run(site.url("/"), "--exclude", "print=")
         assert asked(site) == ["/", "/a/1", "/a/2.pdf", "/b/1", "/c/1"]
         assert crawler.skipped() == {"excluded": 1}
 
