@@ -257,7 +257,8 @@ Layout find_layout(Lines& lines, std::size_t sample) {
   };
   for (const char delimiter : delimiters) {
     Table table(lines, sample, delimiter);
-    // A tab is never part of a URL, so one row proves it.
+    // A tab is never part of a URL, so one row proves it, unless tabs only pad seeds or precede comments.
+    if (delimiter == '\t' && !table.has_header() && table.doubtful_line() != nullptr) continue;
     const std::size_t needed = delimiter == '\t' ? 1 : list.seeds / 2 + 1;
     if (!table.has_named_header() && table.divided_rows() < needed) continue;
     if (!best || merit(table) > merit(*best)) best = std::move(table);

@@ -113,6 +113,13 @@ TEST_CASE("a list may have comments, blank lines and bad lines") {
   CHECK(read("  12 a.test\n   3 b.test\n") == "https://a.test/ https://b.test/");
 }
 
+TEST_CASE("tabs around a list's seeds do not make it ambiguous") {
+  for (const char* list : {"\ta.test\n\tb.test\n", "a.test\t\nb.test\t\n", "a.test\t#one\nb.test\t#two\n"}) {
+    CAPTURE(std::string(list));
+    CHECK(read(list) == "https://a.test/ https://b.test/");
+  }
+}
+
 TEST_CASE("commas and semicolons stay in plain URLs") {
   CHECK(read("http://a.test/1,2") == "http://a.test/1,2");
   CHECK(read("http://a.test/1,2\nhttp://a.test/3,4\nb.test") ==
@@ -165,6 +172,7 @@ TEST_CASE("a file that can be read in two ways is refused") {
   CHECK_THROWS_WITH_AS(read("from,to\nhttp://a.test/,http://b.test/\n"), says("columns 1 and 2"), UsageError);
   CHECK_THROWS_WITH_AS(read("http://a.test/,http://b.test/\n"), says("columns 1 and 2"), UsageError);
   CHECK_THROWS_WITH_AS(read("http://a.test/x,200\nhttp://a.test/y,404\n"), says("line 1"), UsageError);
+  CHECK_THROWS_WITH_AS(read("\ta.test/x,200\n\ta.test/y,404\n"), says("url,other"), UsageError);
   CHECK(read("url,other\nhttp://a.test/x,200\nhttp://a.test/y,404\n") == "http://a.test/x http://a.test/y");
 }
 
