@@ -53,7 +53,8 @@ class RecentCache {
       }
       return bits;
     }
-    void put(std::uint64_t key_high, std::uint32_t key_low);
+    // False if it pushed another key out.
+    bool put(std::uint64_t key_high, std::uint32_t key_low);
   };
 
   std::size_t index_of(std::uint64_t high) const { return reduce(high, buckets_.size()); }
@@ -61,7 +62,7 @@ class RecentCache {
 
   ZeroedArray<Bucket> buckets_;
   std::size_t max_buckets_;
-  std::size_t inserted_ = 0;
+  std::size_t size_ = 0;
 };
 
 }  // namespace forager::seen
