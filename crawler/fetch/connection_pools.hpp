@@ -2,6 +2,9 @@
 //
 // libcurl walks a whole cache of connections after every transfer, so hosts are spread over many small
 // caches. They serve one multi handle, which parses the certificate authorities once.
+//
+// A cache also keeps an entry for every host whose connection it closed to make room, and walks those too.
+// So a pool that has made much room is replaced, and closes when its last transfer ends.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +20,8 @@ namespace forager {
 
 class ConnectionPools {
  public:
+  struct Pool;
+
   // Must outlive the easy handles that use it.
   ConnectionPools(EventLoop& loop, std::size_t limit);
   ConnectionPools(const ConnectionPools&) = delete;
@@ -24,19 +29,16 @@ class ConnectionPools {
 
   // Has the handle's sockets counted, and taken off the event loop as they close.
   void adopt(CURL* easy);
-  // The value of CURLOPT_SHARE for a request to this host and port.
-  CURLSH* pool_for(std::string_view authority);
+  // Gives the handle the pool for this host and port. Hold the result until the handle has left or is gone.
+  [[nodiscard]] std::shared_ptr<Pool> join(CURL* easy, std::string_view authority);
+  static void leave(CURL* easy);
   bool over_limit() const { return open_ > limit_; }
 
  private:
-  struct Cleanup {
-    void operator()(CURLSH* pool) const { curl_share_cleanup(pool); }
-  };
-
   EventLoop& loop_;
   std::size_t limit_;
   std::size_t open_ = 0;
-  std::vector<std::unique_ptr<CURLSH, Cleanup>> pools_;
+  std::vector<std::shared_ptr<Pool>> pools_;
 };
 
 }  // namespace forager

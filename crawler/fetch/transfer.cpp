@@ -141,7 +141,7 @@ void Transfer::prepare(const Request& request, std::uint32_t token, std::size_t 
   started_ = wall_now();
   error_[0] = '\0';
   hostname_ = request.url.hostname();
-  set(CURLOPT_SHARE, pools_.pool_for(request.url.authority()));
+  pool_ = pools_.join(handle(), request.url.authority());
   set(CURLOPT_BUFFERSIZE, in_flight <= most_large_buffers ? large_buffer : small_buffer);
 
   // A login in the URL is not sent: fetch.hosts is the place for one.
@@ -302,6 +302,8 @@ Response Transfer::finish(CURLcode result) {
 }
 
 void Transfer::clear() {
+  ConnectionPools::leave(handle());
+  pool_.reset();
   budget_.used -= body_.size();
   if (budget_.leader == this) budget_.leader = nullptr;
   std::erase(budget_.paused, handle());

@@ -64,6 +64,7 @@ class Transfer {
   ConnectionPools& pools_;
   CookieJar& cookies_;
   BodyBudget& budget_;
+  std::shared_ptr<ConnectionPools::Pool> pool_;  // outlives the handle
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
 
   std::uint32_t token_ = 0;

@@ -1,1 +1,1 @@
-forager_tests(fetch forager_fetch)
+forager_tests(fetch forager_fetch forager_simweb)

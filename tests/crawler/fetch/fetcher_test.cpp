@@ -5,10 +5,12 @@
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
+#include <malloc.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
 #include "base/descriptor.hpp"
+#include "simweb/server.hpp"
 
 namespace forager {
 namespace {
@@ -111,6 +113,35 @@ TEST_CASE("a body that timed out while it was held back is a failure to retry, a
   CHECK(rig.await(1).failure == Failure::transfer);
   CHECK(rig.await(1).our_fault);
   CHECK(rig.await(2).cut == Cut::time);
+}
+
+TEST_CASE("hosts whose connections were closed to make room leave nothing behind") {
+  constexpr std::uint32_t hosts = 3000;
+  const simweb::Server server({.pages = hosts, .hosts = hosts, .page_bytes = 1000, .links = 5});
+  const FetchSettings settings;
+  EventLoop loop;
+  CookieJar cookies;
+  Fetcher fetcher(settings, loop, cookies, {.connections = 8});
+  std::uint32_t started = 0;
+  std::uint32_t ended = 0;
+  std::uint32_t fetched = 0;
+  const Instant deadline = instant_now() + 2min;
+  const auto heap_after = [&](std::uint32_t last) {
+    while (ended < last && instant_now() < deadline) {
+      for (; started < std::min(last, ended + 4); ++started) {
+        fetcher.start({.url = *Url::parse(server.seed(started)), .max_body = body_size}, started);
+      }
+      loop.run_once(std::min(fetcher.deadline(), deadline));
+      fetcher.advance([&](std::uint32_t /*token*/, const Response& response) {
+        ++ended;
+        fetched += response.status == 200;
+      });
+    }
+    return ::mallinfo2().uordblks;
+  };
+  const std::size_t warm = heap_after(500);
+  CHECK(heap_after(hosts) < warm + 100'000);
+  CHECK(fetched == hosts);
 }
 
 }  // namespace
