@@ -21,8 +21,8 @@ RecentCache::RecentCache(std::size_t max_bytes) : max_buckets_(max_bytes / sizeo
 
 void RecentCache::insert(Bucket& bucket, const Fingerprint& key) {
   size_ += bucket.put(key.high(), key.low());
-  // At two keys a bucket, 1 key in 90 has been pushed out.
-  if (buckets_.size() == max_buckets_ || size_ < 2 * buckets_.size()) return;
+  // At three keys for two buckets, 1 key in 50 is in a bucket that overflows.
+  if (buckets_.size() == max_buckets_ || 2 * size_ < 3 * buckets_.size()) return;
   const auto old = std::exchange(buckets_, ZeroedArray<Bucket>(std::min(2 * buckets_.size(), max_buckets_)));
   size_ = 0;
   for (const Bucket& from : old) {
