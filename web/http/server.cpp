@@ -1,5 +1,4 @@
-// The one file that includes Beast, which is slow to compile. It only parses here: its serializer would be
-// slower still, to write a few fixed headers.
+// The one file that includes Beast, which is slow to compile.
 #include "web/http/server.hpp"
 
 #include <thread>
@@ -11,9 +10,11 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <fmt/core.h>
 
 #include "base/ascii.hpp"
@@ -34,19 +35,6 @@ constexpr std::size_t read_size = 64U << 10U;
 constexpr Duration linger_time = std::chrono::seconds(2);
 // Connections past the limit that are kept long enough to be told so.
 constexpr std::size_t max_turned_away = 64;
-
-std::string head_of(const Response& response, unsigned version, bool keep_alive) {
-  const std::string_view reason = obsolete_reason(beast::http::int_to_status(response.status));
-  // The last two keep another site's page from loading a response as a script, a style or an image.
-  std::string head = fmt::format(
-      "HTTP/1.{} {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
-      "Cache-Control: no-store\r\n"
-      "X-Content-Type-Options: nosniff\r\nCross-Origin-Resource-Policy: same-origin\r\n",
-      version % 10, response.status, reason, response.content_type, response.body.size(),
-      keep_alive ? "keep-alive" : "close");
-  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
-  return head + "\r\n";
-}
 
 class Session;
 
@@ -117,9 +105,7 @@ class Session : public std::enable_shared_from_this<Session> {
     asio::executor_work_guard<Executor> work_;
   };
 
-  using Step = void (Session::*)(error_code);
-
-  auto then(Step next) {
+  auto then(void (Session::*next)(error_code)) {
     return [self = shared_from_this(), next](error_code error, std::size_t /*bytes*/) {
       ((*self).*next)(error);
     };
@@ -176,8 +162,8 @@ class Session : public std::enable_shared_from_this<Session> {
       on_body({});
       return;
     }
-    output_ = "HTTP/1.1 100 Continue\r\n\r\n";
-    write(0, &Session::on_body);
+    static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+    asio::async_write(socket_, asio::buffer(go_on.data(), go_on.size()), then(&Session::on_body));
   }
 
   void on_body(error_code error) {
@@ -230,35 +216,38 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void send(Response response) {
-    keep_alive_ = parser_ && parser_->is_done() && parser_->keep_alive() && !shared_->stopping;
+    const bool keep_alive = parser_ && parser_->is_done() && parser_->keep_alive() && !shared_->stopping;
     const unsigned version = parser_ && parser_->is_header_done() ? parser_->get().version() : 11;
     parser_.reset();
     if (response.content_type == "application/json" && !response.body.ends_with('\n')) response.body += '\n';
-    output_ = head_of(response, version, keep_alive_);
-    if (request_.method != "HEAD") output_ += response.body;
+    response_ = {static_cast<beast::http::status>(response.status), version, std::move(response.body)};
+    response_.set(field::content_type, response.content_type);
+    response_.set(field::cache_control, "no-store");
+    // These keep another site's page from loading a response as a script, a style or an image.
+    response_.set("X-Content-Type-Options", "nosniff");
+    response_.set("Cross-Origin-Resource-Policy", "same-origin");
+    for (const auto& [name, value] : response.headers) response_.set(name, value);
+    response_.keep_alive(keep_alive);
+    response_.prepare_payload();
+    if (request_.method == "HEAD") response_.body().clear();
     answering_ = true;
-    hold(output_.size());
-    write(0, &Session::on_sent);
+    hold(response_.body().size());
+    serializer_.emplace(response_);
+    on_written({});
   }
 
-  // Piece by piece, so that a client which is still reading is not idle.
-  void write(std::size_t sent, Step next) {
-    allow(shared_->limits.idle_timeout);
-    socket_.async_write_some(asio::buffer(output_) + sent,
-                             [self = shared_from_this(), sent, next](error_code error, std::size_t bytes) {
-                               if (error || sent + bytes == self->output_.size()) {
-                                 ((*self).*next)(error);
-                               } else {
-                                 self->write(sent + bytes, next);
-                               }
-                             });
-  }
-
-  void on_sent(error_code error) {
-    std::string().swap(output_);
+  void on_written(error_code error) {
+    if (error) return;
+    if (!serializer_->is_done()) {
+      allow(shared_->limits.idle_timeout);
+      beast::http::async_write_some(socket_, *serializer_, then(&Session::on_written));
+      return;
+    }
+    serializer_.reset();
+    std::string().swap(response_.body());
     hold(0);
-    if (error || shared_->stopping) return;
-    if (keep_alive_) {
+    if (shared_->stopping) return;
+    if (response_.keep_alive()) {
       read_head();
       return;
     }
@@ -276,7 +265,6 @@ class Session : public std::enable_shared_from_this<Session> {
   Shared* shared_;
   bool admitted_;
   bool answering_ = false;
-  bool keep_alive_ = false;
   Instant deadline_;
   std::uint64_t held_ = 0;
   // The bound also covers a chunk's size line and the trailer, which Beast does not limit.
@@ -284,7 +272,8 @@ class Session : public std::enable_shared_from_this<Session> {
   std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
   Request request_;
   const Route* route_ = nullptr;
-  std::string output_;
+  beast::http::response<beast::http::string_body> response_;
+  std::optional<beast::http::response_serializer<beast::http::string_body>> serializer_;
 };
 
 }  // namespace
